@@ -1,0 +1,3 @@
+from stream_sentiment.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Options in, text out. Commands import what they run only when they are run."""

@@ -1,0 +1,1 @@
+"""What the long-running jobs share: metrics, health, logs and signals."""

@@ -1,0 +1,1 @@
+"""The main job: posts in, results out."""
