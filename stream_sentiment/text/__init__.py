@@ -1,0 +1,1 @@
+"""Text to feature ids. Training and serving call the same code."""
