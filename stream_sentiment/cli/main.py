@@ -2,11 +2,15 @@
 
 import importlib
 import os
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NoReturn
 
 import click
 
-from stream_sentiment.errors import StreamSentimentError
+from stream_sentiment.cli.config import add_config_option, suggestion
+from stream_sentiment.errors import SettingsError, StreamSentimentError
+from stream_sentiment.terminal import printable
 
 # Each is the `command` of the module of its name.
 COMMANDS = (
@@ -21,6 +25,7 @@ COMMANDS = (
     "watch",
     "dead-letters",
 )
+INTERRUPTED = 130
 
 
 class Commands(click.Group):
@@ -32,7 +37,51 @@ class Commands(click.Group):
             return None
         module = importlib.import_module(f"stream_sentiment.cli.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
+        add_config_option(command)
         return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            ctx.fail(f"No such command '{args[0]}'.{suggestion(args[0], COMMANDS)}")
+        return super().resolve_command(ctx, args)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _one_line_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _one_line_errors():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except click.exceptions.NoArgsIsHelpError:
+        raise
+    except click.UsageError as error:
+        message = " ".join(error.format_message().split())
+        if error.ctx:
+            stop = "" if message.endswith((".", "?", ")")) else "."
+            message += f"{stop} See '{error.ctx.command_path} --help'."
+        _fail(message, SettingsError.exit_code)
+    except StreamSentimentError as error:
+        _fail(str(error), error.exit_code)
+    except BrokenPipeError:
+        # The reader of our output has gone, as `head` does. click ends quietly.
+        raise
+    except OSError as error:
+        _fail(str(error), StreamSentimentError.exit_code)
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(INTERRUPTED) from None
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    click.echo(f"Error: {printable(message)}", err=True)
+    raise click.exceptions.Exit(exit_code)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -44,8 +93,4 @@ def cli() -> None:
 def main() -> None:
     # Idle BLAS threads spin on the other cores, and nothing here gains from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    try:
-        cli(prog_name="stream-sentiment")
-    except StreamSentimentError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(error.exit_code)
+    cli(prog_name="stream-sentiment")

@@ -1,0 +1,12 @@
+"""Other people's text, made safe to show."""
+
+import re
+
+# Control codes (escape sequences start with one), line breaks, the marks that reorder a line,
+# and the halves of surrogate pairs, which cannot be encoded.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    r"""One line that a terminal can only display: ESC becomes `\x1b`, a line break `\n`."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
