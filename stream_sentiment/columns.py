@@ -54,6 +54,19 @@ class Column:
     def nulls(cls, count: int) -> Self:
         return cls(np.empty(0, np.uint8), np.full(count, -1), np.full(count, -1))
 
+    @classmethod
+    def stack(cls, first: "Column", second: "Column") -> Self:
+        """The rows of one column, then those of another."""
+        shift = np.where(second.starts < 0, 0, len(first.data))
+        return cls(
+            np.concatenate([first.data, second.data]),
+            np.concatenate([first.starts, second.starts + shift]),
+            np.concatenate([first.ends, second.ends + shift]),
+        )
+
+    def sizes(self) -> Ints:
+        return self.ends - self.starts
+
     def take(self, rows: Ints | Mask | slice) -> Self:
         """The chosen rows, sharing this column's buffer."""
         return type(self)(self.data, self.starts[rows], self.ends[rows])

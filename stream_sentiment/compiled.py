@@ -1,7 +1,7 @@
 """The decorators of all Numba code.
 
 Numba checks no bounds, and its cache notices a change only in a kernel's own file. A kernel
-therefore calls only kernels of its own module.
+therefore calls only kernels of its own module, and `copy_bytes`.
 """
 
 from collections.abc import Callable
@@ -20,3 +20,11 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A step of a kernel's inner loop, pasted into its caller to save the call."""
     return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+
+
+@inlined
+def copy_bytes(target: Any, at: int, source: Any, start: int, size: int) -> None:
+    """`target[at:at + size] = source[start:start + size]`, without making the two views."""
+    # Unsigned indexes need no test for a negative one, which lets the loop be vectorised.
+    for index in range(size):
+        target[numba.uint64(at + index)] = source[numba.uint64(start + index)]
