@@ -1,0 +1,1 @@
+"""Raw messages to posts: one module for each shape of message, and what they share."""

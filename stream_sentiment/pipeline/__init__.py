@@ -1,0 +1,1 @@
+"""Messages to results, skips and dead letters, with tags and distributions."""
