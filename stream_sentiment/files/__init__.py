@@ -1,0 +1,1 @@
+"""Files as people have them: the one reader behind `train`, `evaluate`, `classify` and `feed`."""

@@ -1,0 +1,103 @@
+"""CSV and its relatives, split into columns without a Python object per cell."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+
+from stream_sentiment.columns import Bytes, Column, Ints
+from stream_sentiment.compiled import inlined, kernel
+from stream_sentiment.errors import InputError
+from stream_sentiment.files.rows import Rows
+
+LONGEST_ROW = 16 << 20
+LINE_FEED, SPACE, QUOTE = b'\n "'
+NO_DELIMITER = 0xFF  # never part of UTF-8
+MALFORMED, UNFINISHED = -1, -2
+
+
+def delimited_rows(chunks: Iterable[bytes], delimiter: str, source: str) -> Iterator[Rows]:
+    """The rows of UTF-8 text with LF line ends. An empty `delimiter` gives one cell a row."""
+    separator = ord(delimiter) if delimiter else NO_DELIMITER
+    rest, line = b"", 1
+    for chunk in chain(chunks, [None]):
+        text = rest + (b"\n" if chunk is None else chunk)
+        data = np.frombuffer(text, np.uint8, text.rfind(b"\n") + 1)
+        lines = np.count_nonzero(data == LINE_FEED)
+        cells = np.empty((2, lines + np.count_nonzero(data == separator)), np.int64)
+        rows = np.empty((3, lines), np.int64)
+        unquoted = np.empty(len(data), np.uint8)
+        count, used, line = _split(data, separator, chunk is None, line, unquoted, cells, rows)
+        rest = text[used:]
+        if count:
+            yield Rows(Column(unquoted, *cells), *rows[:, :count])
+        if len(rest) > LONGEST_ROW:
+            raise InputError(
+                f"{source}, line {line}, starts a row of more than {LONGEST_ROW >> 20} MiB. "
+                "Is a quote left open?"
+            )
+
+
+@inlined
+def _copy_quoted(data: Bytes, at: int, separator: int, out: Bytes, size: int) -> tuple[int, int]:
+    """Copy the cell whose opening quote is at `at`; give where it ends and the size of `out`."""
+    at += 1
+    while at < len(data):
+        if data[at] == QUOTE:
+            at += 1
+            if data[at] != QUOTE:
+                while data[at] == SPACE and separator != SPACE:
+                    at += 1
+                closed = data[at] == separator or data[at] == LINE_FEED
+                return (at if closed else MALFORMED), size
+        out[size] = data[at]
+        size += 1
+        at += 1
+    return UNFINISHED, size
+
+
+@kernel
+def _split(
+    data: Bytes, separator: int, final: bool, line: int, out: Bytes, cells: Ints, rows: Ints
+) -> tuple[int, int, int]:
+    """Split `data`, which ends in LF, and give (rows found, bytes used, the next line's number).
+
+    Cell `j` is `out[cells[0, j]:cells[1, j]]`; column `i` of `rows` is a row's first cell, width
+    and line. A quote that does not enclose its whole cell is an ordinary character, as in the
+    many tab-separated files that quote nothing.
+    """
+    at = size = cell = count = 0
+    while at < len(data):
+        row_start, first, width, breaks = at, cell, 0, 0
+        while True:
+            while data[at] == SPACE and separator != SPACE:
+                at += 1
+            cells[0, cell] = size
+            end, filled = MALFORMED, size
+            if data[at] == QUOTE:
+                end, filled = _copy_quoted(data, at, separator, out, size)
+            if end == UNFINISHED and not final:
+                return count, row_start, line
+            if end >= 0:
+                for index in range(size, filled):
+                    breaks += out[np.uint64(index)] == LINE_FEED
+                at, size = end, filled
+            else:
+                while data[at] != separator and data[at] != LINE_FEED:
+                    out[size] = data[at]
+                    size += 1
+                    at += 1
+                while size > cells[0, cell] and out[size - 1] == SPACE:
+                    size -= 1
+            cells[1, cell] = size
+            if size > cells[0, cell]:
+                width = cell - first + 1
+            cell += 1
+            at += 1
+            if data[at - 1] == LINE_FEED:
+                break
+        if width:
+            rows[0, count], rows[1, count], rows[2, count] = first, width, line
+            count += 1
+        line += breaks + 1
+    return count, at, line

@@ -1,0 +1,123 @@
+"""Telling JSON, delimited tables and plain text apart."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+
+from stream_sentiment.errors import InputError
+from stream_sentiment.files.decoding import checked_utf8
+from stream_sentiment.files.delimited import delimited_rows
+from stream_sentiment.files.header import (
+    HEAD_ROWS,
+    Head,
+    Header,
+    find_header,
+    head_of,
+    no_header,
+    table_under,
+)
+from stream_sentiment.files.messages import json_values, lines_of
+from stream_sentiment.files.options import FileOptions
+from stream_sentiment.files.rows import MessageFile, Rows, Source, Table
+
+HEAD_CHARACTERS = 1 << 18
+DELIMITERS = ("\t", ",", ";", "|")
+# An array of objects or strings, or an object whose first line does not close it.
+SPREAD_JSON = re.compile(r'\s*(\[\s*(\{|"[^"\n]*"\s*[,\]]|\]\s*\Z|\Z)|\{ *\n\s*("|\Z))')
+JSON_ARRAY = re.compile(r"\s*\[")
+JSON_OBJECT = re.compile(r'\s*\{\s*"')
+
+
+def read_text(texts: Iterator[str], name: str, suffix: str, options: FileOptions) -> Source:
+    """What the first lines say the file is, helped by its suffix, unless `options` say it."""
+    head = _first_lines(texts)
+    texts = chain([head], texts)
+    if head[:1024].count("\0") > max(1, len(head[:1024]) // 8):
+        raise InputError(f"{name} is not text. If it is UTF-16, add --encoding utf-16-le")
+    chosen = options.format
+    if chosen in (None, "json") and (
+        SPREAD_JSON.match(head) or (suffix == ".json" and JSON_ARRAY.match(head))
+    ):
+        return MessageFile(name, json_values(texts, name))
+    if chosen == "json" or (not chosen and (JSON_OBJECT.match(head) or "json" in suffix)):
+        return _messages(texts, name)
+    chunks = checked_utf8(texts, options.encoding, name)
+    if chosen != "text" and head.strip():
+        is_table = bool(chosen or options.delimiter or not options.header)
+        layout = _layout(head, name, options, is_table or suffix in (".csv", ".tsv"))
+        if layout:
+            delimiter, header = layout
+            rows = delimited_rows(chunks, delimiter, name)
+            return table_under(header, rows, name, delimiter or ",")
+    return MessageFile(name, lines_of(chunks)) if _may_mix(chosen, suffix) else _plain(chunks, name)
+
+
+def _may_mix(chosen: str | None, suffix: str) -> bool:
+    """A pipe or a dump of a topic may go on with JSON; a text file's `{` is only a character."""
+    return not chosen and suffix != ".txt"
+
+
+def _first_lines(texts: Iterator[str]) -> str:
+    """No more than has arrived once there is a whole line, so that a slow pipe is answered."""
+    head = ""
+    for text in texts:
+        head += text
+        if "\n" in head.lstrip() or len(head) > HEAD_CHARACTERS:
+            break
+    return head
+
+
+def _messages(texts: Iterator[str], name: str) -> MessageFile:
+    """A wrong byte spoils only its own record, as it does on a topic."""
+    return MessageFile(name, lines_of(text.encode(errors="surrogateescape") for text in texts))
+
+
+def _plain(chunks: Iterator[bytes], name: str) -> Table:
+    return Table(name, ["text"], (Rows.of_column(b.values, b.lines) for b in lines_of(chunks)))
+
+
+def _layout(
+    text: str, name: str, options: FileOptions, is_table: bool
+) -> tuple[str, Header] | None:
+    """The delimiter that gives the best header. None for text that is no table."""
+    sample = text[:HEAD_CHARACTERS].encode(errors="replace")
+    if len(text) > HEAD_CHARACTERS and b"\n" in sample:
+        sample = sample[: sample.rindex(b"\n")]
+    if options.delimiter or options.format == "tsv":
+        delimiters = [options.delimiter or "\t"]
+    else:
+        delimiters = [d for d in DELIMITERS if d.encode() in sample] + [""]
+    heads = {d: head_of(next(delimited_rows([sample + b"\n"], d, name), None)) for d in delimiters}
+    layouts = [
+        (delimiter, header)
+        for delimiter, head in heads.items()
+        if (header := find_header(head, options))
+        and (is_table or _is_plainly_table(header, head, delimiter, options))
+    ]
+    if layouts:
+        return max(layouts, key=lambda layout: _fit(layout[1], heads[layout[0]], layout[0]))
+    if is_table:
+        head = max(heads.values(), key=lambda head: sum(len(row) > 1 for row in head))
+        raise no_header(head, options, name)
+    return None
+
+
+def _fit(header: Header, head: Head, delimiter: str) -> tuple[bool, int, bool, int]:
+    """Several columns beat one; then what counts is how many rows have the header's width."""
+    width = len(header.names)
+    full = sum(len(row) == width for row in head[:HEAD_ROWS])
+    return width > 1, full, not delimiter, width
+
+
+def _is_plainly_table(header: Header, head: Head, delimiter: str, options: FileOptions) -> bool:
+    """Prose has commas too, and a line of it may start with "Review, ..."."""
+    width, body = len(header.names), head[header.skip :]
+    if options.text_field:
+        return True
+    if width == 1:
+        return header.skip == 1 and header.names[0].casefold() == "text"
+    if not header.skip:
+        return delimiter == "\t" or len(body) > 2
+    if header.skip > 1 and len(body) < 2:
+        return False
+    return 2 * sum(len(row) == width for row in body) >= len(body)
