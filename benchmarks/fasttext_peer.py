@@ -18,8 +18,9 @@ def train(data_folder: Path | str, model_file: Path) -> None:
         for post in labelled(data_folder):
             print(PREFIX + post["label"], *post["text"].lower().split(), file=file)
         file.flush()
+        # With fewer threads, this release leaves part of its matrix uninitialised.
         model = fasttext.train_supervised(
-            file.name, dim=10, wordNgrams=2, bucket=1 << 18, minCount=2, thread=1, verbose=0
+            file.name, dim=10, wordNgrams=2, bucket=1 << 18, minCount=2, thread=10, verbose=0
         )
     model.save_model(str(model_file))
 
