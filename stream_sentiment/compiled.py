@@ -1,7 +1,7 @@
 """The decorators of all Numba code.
 
 Numba checks no bounds, and its cache notices a change only in a kernel's own file. A kernel
-therefore calls only kernels of its own module, and `copy_bytes`.
+therefore calls only kernels of its own module and of this one.
 """
 
 from collections.abc import Callable
@@ -28,3 +28,10 @@ def copy_bytes(target: Any, at: int, source: Any, start: int, size: int) -> None
     # Unsigned indexes need no test for a negative one, which lets the loop be vectorised.
     for index in range(size):
         target[numba.uint64(at + index)] = source[numba.uint64(start + index)]
+
+
+@inlined
+def byte_at(data: Any, at: int) -> int:
+    """`data[at]` as a signed word: Numba turns a mix of signed and unsigned words into floats."""
+    value: int = numba.int64(data[numba.uint64(at)])
+    return value
