@@ -1,0 +1,1 @@
+"""The weight table, its file format, scoring, the store and the bundled models."""
