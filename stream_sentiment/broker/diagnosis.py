@@ -1,5 +1,6 @@
 """Tells the failures that pass from those that do not, and names the cure for the latter."""
 
+import contextlib
 import ssl
 import time
 from collections.abc import Iterator
@@ -8,9 +9,8 @@ from typing import TYPE_CHECKING, Any
 from kafka import errors
 from kafka.protocol.metadata import FindCoordinatorRequest, MetadataRequest
 from kafka.protocol.producer import EndTxnRequest, InitProducerIdRequest, TxnOffsetCommitRequest
-from kafka.protocol.sasl import SaslHandshakeRequest
 
-from stream_sentiment.broker.probe import Probe, probe
+from stream_sentiment.broker.probe import FAILURES, Probe, probe
 from stream_sentiment.errors import BrokerError
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ REFUSALS: dict[Any, str] = {
         "and sasl.mechanism"
     ),
     errors.UnsupportedSaslMechanismError: (
-        "the broker does not offer this SASL mechanism: check sasl.mechanism and the port"
+        "the broker offers other SASL mechanisms on this port:{named}; check sasl.mechanism"
     ),
     errors.IllegalSaslStateError: (
         "the broker expects no SASL login on this port: check security.protocol and the port"
@@ -92,11 +92,10 @@ WRONG_NAME = "connect by a name that it lists"
 CERTIFICATE_CURES = {
     9: "check this machine's clock",
     10: "renew it, or check this machine's clock",
+    23: "give the broker a new one",
     62: WRONG_NAME,
     64: WRONG_NAME,
 }
-# A TLS alert, read as the length of a Kafka response.
-TLS_ALERT_LENGTHS = range(0x15030000, 0x15040000)
 
 
 def permanent(error: BaseException) -> BrokerError | None:
@@ -114,13 +113,8 @@ def check_connection(connection: "Connection") -> None:
     try:
         with probe(connection.settings()) as broker:
             broker.ask(MetadataRequest(topics=[], allow_auto_topic_creation=False))
-    except (ExceptionGroup, errors.KafkaError) as failure:
-        reason = permanent(failure) or _wrong_protocol(connection, failure)
-        if reason:
-            raise BrokerError(f"cannot connect to {connection.describe()}: {reason}") from None
-        first = failure.exceptions[0] if isinstance(failure, ExceptionGroup) else failure
-        detail = first.args[0] if first.args else type(first).__name__
-        raise errors.KafkaConnectionError(f"{connection.describe()}: {detail}") from None
+    except FAILURES as failure:
+        raise _explained(connection, failure) from None
 
 
 def check_transactions(connection: "Connection", transactional_id: str) -> None:
@@ -134,8 +128,18 @@ def check_transactions(connection: "Connection", transactional_id: str) -> None:
             if not all(map(broker.supports, needed)):
                 raise BrokerError(NO_TRANSACTIONS)
             _await_coordinator(broker, transactional_id)
-    except ExceptionGroup as failure:
-        raise permanent(failure) or errors.KafkaConnectionError(connection.describe()) from None
+    except (OSError, ExceptionGroup) as failure:
+        raise _explained(connection, failure) from None
+
+
+def _explained(connection: "Connection", failure: Exception) -> Exception:
+    if reason := permanent(failure) or _wrong_protocol(connection, failure):
+        return BrokerError(f"cannot connect to {connection.describe()}: {reason}")
+    first = failure.exceptions[0] if isinstance(failure, ExceptionGroup) else failure
+    temporary: Exception = errors.KafkaConnectionError(
+        getattr(first, "strerror", None) or str(first)
+    )
+    return temporary
 
 
 def _await_coordinator(broker: Probe, transactional_id: str) -> None:
@@ -163,7 +167,7 @@ def _await_coordinator(broker: Probe, transactional_id: str) -> None:
 
 
 def _causes(error: BaseException) -> Iterator[BaseException]:
-    """The error and those it wraps; the library wraps by argument, by cause and by context."""
+    """The error and those it wraps; the library wraps by argument as well as by cause."""
     waiting, seen = [error], set()
     while waiting:
         cause = waiting.pop(0)
@@ -171,9 +175,6 @@ def _causes(error: BaseException) -> Iterator[BaseException]:
             seen.add(id(cause))
             yield cause
             inner = [*cause.args, *getattr(cause, "exceptions", ()), cause.__cause__]
-            # Otherwise a context is only what was being handled at the time.
-            if isinstance(cause.__context__, ssl.SSLError):
-                inner.append(cause.__context__)
             waiting += (each for each in inner if isinstance(each, BaseException))
 
 
@@ -202,34 +203,25 @@ def _tls_refusal(error: BaseException) -> str | None:
     return None
 
 
-def _wrong_protocol(connection: "Connection", failure: BaseException) -> str | None:
+def _wrong_protocol(connection: "Connection", failure: Exception) -> str | None:
     """A broker hangs up on the wrong protocol as it does when it stops, so this asks again,
     without credentials, and trusts only a positive answer.
     """
-    protocol = connection.options.get("security_protocol", "PLAINTEXT")
-    anonymous = connection.settings() | {"security_protocol": "PLAINTEXT"}
-    causes = list(_causes(failure))
-    if any(map(_is_tls_alert, causes)):
-        return "the broker speaks TLS on this port: set security.protocol to SSL or SASL_SSL"
-    hung_up = any(isinstance(cause, ssl.SSLError | ConnectionResetError) for cause in causes)
-    try:
-        if hung_up and protocol.endswith("SSL"):
-            with probe(anonymous):
+    settings = connection.settings()
+    protocol = settings.get("security_protocol", "PLAINTEXT")
+    hang_ups = (ssl.SSLError, ConnectionResetError)
+    if not any(isinstance(cause, hang_ups) for cause in _causes(failure)):
+        return None
+    with contextlib.suppress(*FAILURES):
+        if isinstance(failure, ExceptionGroup) and protocol.endswith("SSL"):
+            with probe({key: settings[key] for key in ("bootstrap_servers", "client_id")}):
                 return "the broker does not speak TLS on this port: check security.protocol"
-        if not isinstance(failure, ExceptionGroup) and not protocol.startswith("SASL"):
-            with probe(connection.settings()) as broker:
-                offered = broker.ask(SaslHandshakeRequest(mechanism="", max_version=1)).mechanisms
+        if not protocol.startswith("SASL"):
+            with probe(settings) as broker:
+                offered = broker.mechanisms("")
             if offered:
                 return (
                     f"the broker wants a SASL login ({', '.join(offered)}): "
                     f"set security.protocol to SASL_{protocol}, with the credentials"
                 )
-    except (ExceptionGroup, errors.KafkaError):
-        pass
     return None
-
-
-def _is_tls_alert(error: BaseException) -> bool:
-    if not isinstance(error, errors.InvalidReceiveError):
-        return False
-    return any(word.isdigit() and int(word) in TLS_ALERT_LENGTHS for word in str(error).split())

@@ -92,9 +92,26 @@ def sasl_options(given: Mapping[str, str]) -> dict[str, Any]:
         options["sasl_oauth_token_provider"] = token_provider(given)
     elif given["security.protocol"].upper() != "SASL_SSL":
         raise SettingsError("AWS_MSK_IAM needs security.protocol=SASL_SSL")
-    elif importlib.util.find_spec("botocore") is None:
-        raise SettingsError("AWS_MSK_IAM needs the botocore package: pip install botocore")
+    else:
+        _check_aws()
     return options
+
+
+def _check_aws() -> None:
+    """The library finds these out only in its IO thread, where they look like an outage."""
+    if importlib.util.find_spec("botocore") is None:
+        raise SettingsError("AWS_MSK_IAM needs the botocore package: pip install botocore")
+    from botocore.exceptions import BotoCoreError
+    from botocore.session import Session
+
+    try:
+        session = Session()
+        if not session.get_config_variable("region"):
+            raise SettingsError("AWS_MSK_IAM needs the cluster's region: set AWS_DEFAULT_REGION")
+        if session.get_credentials() is None:
+            raise SettingsError("AWS_MSK_IAM finds no AWS credentials: set AWS_PROFILE, or a role")
+    except BotoCoreError as error:
+        raise SettingsError(f"AWS_MSK_IAM: {error}") from None
 
 
 def _mechanism(given: Mapping[str, str]) -> str:
