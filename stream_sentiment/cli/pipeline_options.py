@@ -10,12 +10,6 @@ from stream_sentiment.cli.options import option, together
 if TYPE_CHECKING:
     from stream_sentiment.pipeline.settings import PipelineSettings
 
-
-class TrackRule(click.types.StringParamType):
-    # Terms may hold spaces, which otherwise separate the values of a variable.
-    envvar_list_splitter = ";"
-
-
 pipeline_options = together(
     option("--include-text", is_flag=True, help="Put each post's text in its result."),
     option("--text-field", metavar="PATH", help="The field with the text, such as post.body."),
@@ -24,7 +18,6 @@ pipeline_options = together(
     option("--tag-field", metavar="PATH", help="A field with a tag, or with a list of tags."),
     option(
         "--track",
-        type=TrackRule(),
         multiple=True,
         metavar="TAG=TERM,...",
         help="Tag the posts that have one of these words or phrases. May be repeated.",

@@ -30,6 +30,14 @@ def split(path: str) -> Path:
     return steps
 
 
+def split_single(path: str | None) -> Path:
+    """A path to at most one value of a message. Empty where none is named."""
+    steps = () if path is None else split(path)
+    if EVERY in steps:
+        raise SettingsError(f"{path!r}: only a tag's path may have *; pick one item, as in posts.0")
+    return steps
+
+
 def index_of(step: str) -> int | None:
     """The place in an array that a step stands for, if it is a number."""
     return int(step) if re.fullmatch(r"[0-9]{1,9}", step) else None

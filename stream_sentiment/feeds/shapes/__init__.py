@@ -1,0 +1,1 @@
+"""One module for each shape of JSON message. `feeds.reader.Shape` says what each defines."""
