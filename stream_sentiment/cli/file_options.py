@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stream_sentiment.cli.options import option, together
+from stream_sentiment.terminal import printable
 
 if TYPE_CHECKING:
     from stream_sentiment.files.options import FileOptions
@@ -73,3 +74,8 @@ def file_options_from(options: Mapping[str, Any]) -> "FileOptions":
         label_map=parse_label_map(options.get("label_map", ())),
         **{name: options.get(name) for name in FIELDS},
     )
+
+
+def show_note(note: str) -> None:
+    """What the reader left out or assumed."""
+    click.echo(f"Note: {printable(note)}", err=True)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 
 from stream_sentiment.errors import InputError, SettingsError
 from stream_sentiment.files.wording import listed
+from stream_sentiment.model.table import NEGATIVE, NEUTRAL, POSITIVE
 
-NEGATIVE, NEUTRAL, POSITIVE = range(3)
 SKIP = -1
 WORDS = {
     **dict.fromkeys(("negative", "neg"), NEGATIVE),

@@ -34,7 +34,8 @@ class Role:
         position = self.find(names, named)
         if position is None:
             raise self.missing(names, named, source)
-        if names.count(names[position]) > 1:
+        alike = names if named in names else [folded(name) for name in names]
+        if alike.count(alike[position]) > 1:
             raise InputError(f"{source} has two columns named {names[position]!r}. Rename one")
         return position
 

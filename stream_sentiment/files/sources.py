@@ -24,7 +24,7 @@ STANDARD_INPUT = "-"
 CHUNK_BYTES = 1 << 20
 UNPACKERS: dict[bytes, Callable[[Any], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    b"BZh[1-9]1AY": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
 PACKED_SUFFIX = re.compile(r"\.(gz|bz2|xz)$")
@@ -66,7 +66,7 @@ def _read_stream(stream: Any, name: str, options: FileOptions) -> Source:
     is_pipe = not stream.seekable()
     start = stream.peek(8)
     for magic, unpack in UNPACKERS.items():
-        if start.startswith(magic):
+        if re.match(magic, start):
             stream = unpack(stream)
             start = stream.peek(8)
             break

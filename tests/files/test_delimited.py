@@ -1,0 +1,75 @@
+"""The CSV kernel against the standard library's writer and reader."""
+
+import csv
+import io
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+from stream_sentiment.errors import InputError
+from stream_sentiment.files.delimited import LONGEST_ROW, delimited_rows
+
+
+def split(data, delimiter=",", chunk=1 << 20):
+    chunks = [data[at : at + chunk] for at in range(0, len(data), chunk)]
+    batches = list(delimited_rows(chunks, delimiter, "file"))
+    rows = [row for batch in batches for row in batch.to_lists()]
+    return rows, [line for batch in batches for line in batch.lines.tolist()]
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_agrees_with_the_csv_module_however_the_chunks_fall(delimiter, quoting):
+    chance = random.Random(1)
+
+    def cell():
+        return "".join(chance.choices('ab é😀",;\t\n', k=chance.randrange(6))).strip(" ")
+
+    for _ in range(40):
+        table = [[cell() for _ in range(chance.randrange(4))] + ["z"] for _ in range(8)]
+        out = io.StringIO()
+        csv.writer(out, delimiter=delimiter, quoting=quoting, lineterminator="\n").writerows(table)
+        reader = csv.reader(io.StringIO(out.getvalue()), delimiter=delimiter)
+        starts = [1, *(reader.line_num + 1 for _ in reader)][:-1]
+        assert split(out.getvalue().encode(), delimiter, chance.randrange(1, 60)) == (table, starts)
+
+
+def test_any_bytes_split_alike_in_any_chunks():
+    chance = random.Random(2)
+    for _ in range(1000):
+        data = bytes(chance.choices(b'a ",\n', k=chance.randrange(14)))
+        for delimiter in (",", " ", ""):
+            assert split(data, delimiter, 1) == split(data, delimiter), data
+
+
+def test_a_stray_quote_does_not_swallow_the_rows_after_it():
+    data = b'"so tired\tneg\n"Great" she said\tpos\n5" of rain\tneu\n"to the end\tneg'
+    rows, _ = split(data, "\t")
+    assert [row[0] for row in rows] == [
+        '"so tired',
+        '"Great" she said',
+        '5" of rain',
+        '"to the end',
+    ]
+
+
+def test_padding_and_empty_rows_are_not_data():
+    assert split(b'a , " b" ,,\n\n,,\n  \nc\n') == ([["a", " b"], ["c"]], [1, 5])
+
+
+def test_an_endless_row_is_refused():
+    chunks = [b'a\n"'] + [b"x" * (LONGEST_ROW // 2)] * 3
+    with pytest.raises(InputError, match="line 2, starts a row of more than 16 MiB"):
+        list(delimited_rows(chunks, ",", "file"))
+
+
+def test_the_kernel_stays_within_its_arrays(tmp_path):
+    environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
+    code = (
+        f"import runpy; runpy.run_path({__file__!r})['test_any_bytes_split_alike_in_any_chunks']()"
+    )
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
