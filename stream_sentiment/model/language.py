@@ -6,41 +6,54 @@ text. The feed's language tag plays no part.
 
 import numpy as np
 
+from stream_sentiment.model.lookup import Gate, Lookup, score_features
 from stream_sentiment.text.features import Features
 from stream_sentiment.text.keys import FACTS, HASH, HASHTAG, JOINED, NON_LATIN, SIZE, WORD, Keys
 
-READABLE_FROM = 0.5
-# Every post starts with this much familiar weight, so that a rare word or two do not sink it.
-BENEFIT_OF_DOUBT = 10
 COMMON_IN_POSTS = 5
-# A list from fewer posts would miss so many everyday words that it shut out their own language.
-FEWEST_POSTS = 10_000
+FEWEST_WORDS = 2000
+MOST_SKIPPED = 0.015  # of the training posts, each judged as if it were new
+_FULL_WEIGHT = 5
 
 
 def _weight(facts: np.uint64) -> int:
     size = int(facts & SIZE)
     if not facts & WORD or facts & HASHTAG:
         return 0
-    if facts & NON_LATIN:
-        # A lone letter of another script is mostly part of a face, as in ¯\_(ツ)_/¯.
-        return 12 if size > 3 or facts & JOINED else 0
-    # Short words are shared by many languages.
-    return min(size, 5)
+    # A lone letter of another script is mostly part of a face, as in ¯\_(ツ)_/¯.
+    if facts & NON_LATIN and size <= 3 and not facts & JOINED:
+        return 0
+    return min(size, _FULL_WEIGHT)  # short words are shared by many languages
 
 
-# What a token counts for, by the facts in its low bits.
-WEIGHTS = np.array([_weight(facts) for facts in np.arange(FACTS + 1, dtype=np.uint64)], np.int64)
+_WEIGHTS = np.array([_weight(facts) for facts in np.arange(FACTS + 1, dtype=np.uint64)], np.int64)
+GATE = Gate(_WEIGHTS, benefit_of_doubt=6, too_short=2 * _FULL_WEIGHT, readable_from=0.58)
+NO_GATE = GATE._replace(weights=np.zeros_like(_WEIGHTS))
 
 
 def common_words(features: Features) -> Keys:
-    """The sorted keys of the words that are in many of these posts; none for a small corpus."""
-    posts = len(features.ends)
-    if posts < FEWEST_POSTS:
-        return np.empty(0, np.uint64)
+    """The ascending keys of the words that are in many of these posts.
+
+    There are none where the list would shut out the posts' own language: it misses too many
+    everyday words if the corpus is small.
+    """
     words = (features.tokens & WORD) != 0
-    rows = np.repeat(np.arange(posts, dtype=np.uint64), features.lengths)[words]
-    # A post's number fits below the hash as far as it matters: to tell a few posts apart.
-    sightings = np.sort(features.tokens[words] & HASH | rows & ~HASH)
+    posts = np.repeat(np.arange(len(features.ends), dtype=np.uint64), features.lengths)[words]
+    # The low bits of a post's number are enough to tell a handful of posts apart.
+    sightings = np.sort(features.tokens[words] & HASH | posts & ~HASH)
     distinct = sightings[np.diff(sightings, prepend=np.uint64(0)) != 0]
     keys, counts = np.unique(distinct & HASH, return_counts=True)
-    return keys[counts >= COMMON_IN_POSTS]
+    common = keys[counts >= COMMON_IN_POSTS]
+    if len(common) < FEWEST_WORDS:
+        return common[:0]
+    in_other_posts = keys[counts > COMMON_IN_POSTS]
+    return common if _share_skipped(features, in_other_posts) <= MOST_SKIPPED else common[:0]
+
+
+def _share_skipped(features: Features, words: Keys) -> float:
+    lookup = Lookup.of(words, np.zeros((len(words), 3), np.float32), np.arange(len(words)))
+    bias = np.zeros(3)
+    bias.setflags(write=False)  # like a model's, or Numba would compile a second variant
+    tokens, pairs, ends = features
+    *_, readable = score_features(tokens, pairs[:0], ends, *lookup, bias, False, True, *GATE)
+    return 1 - float(readable.mean())

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from stream_sentiment.columns import Floats, Ints, Mask
 from stream_sentiment.compiled import inlined, kernel
 from stream_sentiment.errors import ModelError
-from stream_sentiment.text.keys import FACTS, HASH, KEY, NEGATED, WORD, Keys
+from stream_sentiment.text.keys import FACTS, HASH, KEY, NEGATED, NON_LATIN, WORD, Keys
 
 Weights = NDArray[np.float32]
 Pilots = NDArray[np.uint16]
@@ -21,7 +21,7 @@ Cells = NDArray[np.uint32]
 
 _KEYS_PER_BUCKET = 3
 _ROWS_PER_KEY = 1.25
-_ONE = np.uint64(1)
+_ONE, _TWO, _TAG, _FOUR = (np.uint64(number) for number in (1, 2, 3, 4))
 _HALF = np.uint64(32)
 
 
@@ -45,8 +45,18 @@ def _tag(key: np.uint64) -> np.uint32:
 
 @inlined
 def _find(key: np.uint64, pilots: Pilots, cells: Cells) -> np.uint64:
-    row = _row(key, pilots[_scaled(key, len(pilots))], len(cells))
-    return row * np.uint64((cells[row, 3] ^ _tag(key)) <= 1)
+    """Where the key's row starts in `cells`."""
+    at = _row(key, pilots[_scaled(key, len(pilots))], len(cells) // 4) * _FOUR
+    return at * np.uint64((cells[at + _TAG] ^ _tag(key)) <= 1)
+
+
+@kernel
+def _find_all(keys: Keys, pilots: Pilots, cells: Cells) -> Cells:
+    """A loop of its own, so that the processor waits for many rows at once."""
+    found = np.empty(len(keys), np.uint32)
+    for at in range(len(keys)):
+        found[at] = _find(keys[at] & KEY, pilots, cells)
+    return found
 
 
 @kernel
@@ -73,24 +83,16 @@ def _place(keys: Keys, bounds: Ints, order: Ints, pilots: Pilots, cells: Cells, 
     return True
 
 
-@kernel
-def _first_cells(keys: Keys, pilots: Pilots, cells: Cells) -> Cells:
-    found = np.empty(len(keys), np.uint32)
-    for at in range(len(keys)):
-        found[at] = cells[_find(keys[at], pilots, cells), 0]
-    return found
-
-
 def find_many(vocabulary: Keys, keys: Keys) -> NDArray[np.int32]:
     """The place of each key in the ascending `vocabulary`, or -1. Pays off for many keys."""
     numbers = np.arange(1, len(vocabulary) + 1, dtype=np.uint32).view(np.float32)
     lookup = Lookup.of(vocabulary, numbers[:, None], np.empty(0, np.int64))
-    return _first_cells(keys, *lookup).view(np.int32) - 1
+    return lookup.cells[_find_all(keys, *lookup)].view(np.int32) - 1
 
 
 class Lookup(NamedTuple):
     pilots: Pilots
-    cells: Cells  # [rows, 4]
+    cells: Cells  # four to a row
 
     @classmethod
     def of(cls, keys: Keys, weights: Weights, common: Ints) -> Self:
@@ -109,7 +111,16 @@ class Lookup(NamedTuple):
             raise ModelError("the model's feature keys are not hashes")
         cells[rows, :3] = weights.view(np.uint32)
         cells[rows[common], 3] |= 1
-        return cls(pilots, cells)
+        return cls(pilots, cells.ravel())
+
+
+class Gate(NamedTuple):
+    """How familiarity is measured. Unfamiliar words in a non-Latin script get no allowance."""
+
+    weights: Ints  # what a token counts for, by the facts in its low bits
+    benefit_of_doubt: int  # familiar weight that every text starts with
+    too_short: int  # up to this weight a text is not judged
+    readable_from: float
 
 
 @kernel
@@ -123,10 +134,11 @@ def score_features(
     scaled: bool,
     neutral: bool,
     word_weights: Ints,
-    doubt: int,
+    benefit_of_doubt: int,
+    too_short: int,
     readable_from: float,
 ) -> tuple[Floats, Floats, Ints, Ints, Floats, Mask]:
-    """The fields of `Scores`, from those of `Features` and `Lookup`.
+    """The fields of `Scores`, from those of `Features`, `Lookup` and `Gate`.
 
     Each text is summed alone and in order, so its score does not depend on its batch.
     """
@@ -135,30 +147,28 @@ def score_features(
     words, unknown_words = np.empty(texts, np.int64), np.empty(texts, np.int64)
     familiarity, readable = np.empty(texts), np.empty(texts, np.bool_)
     weights = cells.view(np.float32)
+    token_rows, pair_rows = _find_all(tokens, pilots, cells), _find_all(pairs, pilots, cells)
     start = np.uint64(0)
     for text in range(texts):
         end = np.uint64(ends[text])
         low = middle = high = 0.0
-        seen = unknown = 0
-        familiar = evidence = doubt
+        seen = unknown = evidence = strange = 0
+        strange_facts = np.uint64(0)
         for at in range(start, end):
-            token = tokens[at]
-            row = word_row = _find(token & KEY, pilots, cells)
+            token, row = tokens[at], np.uint64(token_rows[at])
+            pair = np.uint64(pair_rows[at] if len(pairs) else 0)
+            low += np.float64(weights[row]) + weights[pair]
+            middle += np.float64(weights[row + _ONE]) + weights[pair + _ONE]
+            high += np.float64(weights[row + _TWO]) + weights[pair + _TWO]
             if token & NEGATED:
-                word_row = _find(token & HASH, pilots, cells)
-            low += weights[row, 0]
-            middle += weights[row, 1]
-            high += weights[row, 2]
+                row = _find(token & HASH, pilots, cells)
             is_word = token & WORD != 0
             seen += is_word
-            unknown += is_word & (word_row == 0)
-            evidence += word_weights[token & FACTS]
-            familiar += word_weights[token & FACTS] * (cells[word_row, 3] & 1)
-            if len(pairs):
-                row = _find(pairs[at], pilots, cells)
-                low += weights[row, 0]
-                middle += weights[row, 1]
-                high += weights[row, 2]
+            unknown += is_word & (row == 0)
+            weight = word_weights[token & FACTS]
+            uncommon = weight * (1 - np.int64(cells[row + _TAG] & 1))
+            evidence, strange = evidence + weight, strange + uncommon
+            strange_facts |= token * np.uint64(uncommon > 0)
         scale = 1 / np.sqrt(max(end - start, _ONE)) if scaled else 1.0
         low, middle, high = low * scale + bias[0], middle * scale + bias[1], high * scale + bias[2]
         logits[text, 0], logits[text, 1], logits[text, 2] = low, middle, high
@@ -171,7 +181,10 @@ def score_features(
         probabilities[text, 1] = middle / total
         probabilities[text, 2] = high / total
         words[text], unknown_words[text] = seen, unknown
-        familiarity[text] = familiar / evidence
+        if strange_facts & NON_LATIN:
+            familiarity[text] = 1 - strange / evidence
+        else:
+            familiarity[text] = 1 - strange * (evidence > too_short) / (evidence + benefit_of_doubt)
         readable[text] = familiarity[text] >= readable_from
         start = end
     return probabilities, logits, words, unknown_words, familiarity, readable

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from stream_sentiment.columns import Column, Floats, Ints, Mask
 from stream_sentiment.errors import ModelError
-from stream_sentiment.model import language
+from stream_sentiment.model.language import GATE, NO_GATE
 from stream_sentiment.model.lookup import Lookup, Weights, score_features
 from stream_sentiment.model.manifest import HISTOGRAM_BINS, Manifest
 from stream_sentiment.text.keys import KEY, Keys
@@ -22,7 +22,6 @@ ARRAY_TYPES = {"keys": "<u8", "weights": "<f4", "bias": "<f8", "common_words": "
 
 # Few enough texts that their tokens stay in the processor's cache between the passes.
 _TEXTS_PER_STEP = 1024
-_NO_GATE = np.zeros_like(language.WEIGHTS)
 
 
 class Scores(NamedTuple):
@@ -32,7 +31,7 @@ class Scores(NamedTuple):
     logits: Floats  # [n, 3]; a two-class model's neutral logit is 0 and takes no part
     words: Ints
     unknown_words: Ints
-    familiarity: Floats  # 1 where the model has no word list or the text has no words
+    familiarity: Floats  # 1 where the model has no word list or the text is too short
     readable: Mask  # the language gate's decision
 
     @property
@@ -114,9 +113,7 @@ class Model:
                 self.bias,
                 spec.scaling == "sqrt",
                 self.manifest.classes == 3,
-                language.WEIGHTS if len(self.common_words) else _NO_GATE,
-                language.BENEFIT_OF_DOUBT,
-                language.READABLE_FROM,
+                *(GATE if len(self.common_words) else NO_GATE),
             )
         )
 

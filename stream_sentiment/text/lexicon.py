@@ -7,6 +7,7 @@ import string
 
 import numpy as np
 
+from stream_sentiment.text.keys import NON_LATIN, WORD
 from stream_sentiment.text.lanes import packed
 
 LETTER, DIGIT, HANDLE, HOST, SILENT, EYES, UPRIGHT_EYE, MOUTH, SHY_MOUTH = (
@@ -30,6 +31,11 @@ CLASSES = np.array(
     [sum(bit for bit, members in _MEMBERS.items() if chr(byte) in members) for byte in range(256)],
     np.int16,
 )
+
+# What a word's first byte says of it. A number is no word.
+LEAD_FACTS = np.zeros(256, np.int16)
+LEAD_FACTS[ord("a") :] = WORD
+LEAD_FACTS[0xCE:] = WORD | NON_LATIN
 
 # Endings that make a host name without a scheme or a path. None is a common English word.
 _DOMAINS = "com org net edu gov io co ly tv fm uk de fr ca au eu nl jp dev xyz social example"

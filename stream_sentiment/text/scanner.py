@@ -7,16 +7,15 @@ spelling. No rule looks further ahead than a host name is long, so time is linea
 import numpy as np
 
 from stream_sentiment.columns import Bytes, Ints
-from stream_sentiment.compiled import inlined, kernel
+from stream_sentiment.compiled import byte_at, inlined, kernel
 from stream_sentiment.text import lexicon
 from stream_sentiment.text.characters import IDEOGRAPH, SYMBOL
 from stream_sentiment.text.folding import MARGIN
 from stream_sentiment.text.keys import HASH, HASHTAG, JOINED, KEY, NEGATED, NON_LATIN, WORD, Keys
-from stream_sentiment.text.lanes import TOPS, first_marked, head, load, within
+from stream_sentiment.text.lanes import TOPS, first_marked, head, load, packed, within
 from stream_sentiment.text.lexicon import (
     ALPHANUMERIC,
     CLASSES,
-    DIGIT,
     DOMAINS,
     EYES,
     HANDLE,
@@ -32,7 +31,7 @@ NEGATION_SCOPE = 4
 LONGEST_RUN = 3  # of one emoji or punctuation mark
 _LONGEST_HOST = 80
 _SPACE = 32
-_HTTP = np.uint64(0x70747468)
+_HTTP = np.uint64(packed("http"))
 
 
 @inlined
@@ -49,6 +48,11 @@ def _hash(text: Bytes, start: int, end: int) -> np.uint64:
         value = _mix(value ^ head(load(text, start), end - start))
         start += 8
     return value & HASH
+
+
+@inlined
+def _pair(first: np.uint64, second: np.uint64) -> np.uint64:
+    return _mix((first & HASH) * np.uint64(3) + (second & KEY) + np.uint64(1)) & KEY
 
 
 @inlined
@@ -89,10 +93,12 @@ def _host_end(text: Bytes, start: int) -> int:
 @kernel
 def _link(text: Bytes, start: int, at: int) -> tuple[int, int]:
     """Rewrite the link that runs from `start` past `at` as `http`."""
-    while text[at] > _SPACE:
-        at += 1
-    for place in range(4):
-        text[start + place] = _HTTP >> np.uint64(8 * place) & np.uint64(255)
+    count = 8
+    while count == 8:
+        count = first_marked(within(load(text, at), 0, _SPACE))
+        at += count
+    text[start], text[start + 1] = ord("h"), ord("t")
+    text[start + 2], text[start + 3] = ord("t"), ord("p")
     return start + 4, at
 
 
@@ -132,9 +138,9 @@ def _word(text: Bytes, start: int, end: int) -> tuple[int, int]:
 @kernel
 def _handle_end(text: Bytes, start: int) -> int:
     """The end of `@name`, `@name.bsky.social` or `@name@host.example`."""
-    at = start + 1
-    while CLASSES[text[at]] & HANDLE:
-        at += 1
+    at = _letters_end(text, start + 1)
+    while text[at] == ord("_"):
+        at = _letters_end(text, at + 1)
     if text[at] == ord("@"):
         return max(at, _host_end(text, at + 1))
     if text[at] == ord(".") or text[at] == ord("-"):
@@ -181,70 +187,89 @@ def _sign(text: Bytes, start: int) -> tuple[int, int]:
 
 
 @kernel
-def scan(text: Bytes, stops: Ints, spans: Ints) -> tuple[Keys, Keys, Ints]:
-    """Each token, its pair with the token before it, and how many tokens there are up to each row.
+def _other(text: Bytes, start: int) -> tuple[int, int, int, np.uint64]:
+    """A token that starts with no letter or digit: its span, where to go on, and its facts."""
+    if text[start] == SYMBOL:
+        end = start + 3 + (text[start + 1] >= 0xE0) + (text[start + 1] >= 0xF0)
+        return start + 1, end, end, np.uint64(0)
+    if text[start] == IDEOGRAPH:
+        end = start + 1
+        while text[end] >= 0x80:
+            end += 1
+        joined = text[end] == IDEOGRAPH or text[start - 4] == IDEOGRAPH
+        return start + 1, end, end, np.uint64(3) | WORD | NON_LATIN | JOINED * np.uint64(joined)
+    end, at = _sign(text, start)
+    return start, end, at, np.uint64(0)
 
-    `text` and `stops` are as `fold` returns them. Unless it is empty, `spans` gets the start and
-    end of each token in turn.
+
+@kernel
+def _pairs(tokens: Keys, counts: Ints) -> Keys:
+    """The key of each token together with the one before it, or with the start of its text."""
+    pairs = np.empty(len(tokens), np.uint64)
+    for before in range(len(tokens) - 1):
+        pairs[before + 1] = _pair(tokens[before], tokens[before + 1])
+    first = 0
+    for end in counts:
+        if end > first:
+            pairs[first] = _pair(np.uint64(0), tokens[first])
+        first = end
+    return pairs
+
+
+@kernel
+def scan(text: Bytes, stops: Ints, spans: Ints) -> tuple[Keys, Keys, Ints]:
+    """The fields of `Features`, from what `fold` returns.
+
+    Unless it is empty, `spans` gets the start and the end of each token in turn.
     """
-    room = stops[-1] if len(stops) else 0
-    tokens = np.empty(room, np.uint64)
-    pairs = np.empty(room, np.uint64)
+    tokens = np.empty(stops[-1] if len(stops) else 0, np.uint64)
     counts = np.empty(len(stops), np.int64)
     at, count = MARGIN, 0
     for row in range(len(stops)):
-        previous, scope, run = np.uint64(0), 0, 0
-        stop = stops[row]
+        stop, scope, run = stops[row], 0, 0
+        repeated = np.uint64(0)
         while at < stop:
-            start, end = at, _letters_end(text, at)
-            lead = text[start]
+            start, end, lead = at, _letters_end(text, at), byte_at(text, at)
             if end > start:
-                at = end + 1
-                if text[end] != _SPACE:
+                at = end
+                if byte_at(text, end) == _SPACE:
+                    at = end + 1
+                elif byte_at(text, end + 1) != _SPACE:
                     end, at = _word(text, start, end)
                 spelling = head(load(text, start), end - start)
                 entry = (spelling * lexicon.SPREAD) >> lexicon.ROLE_SHIFT
                 role = lexicon.ROLES[entry] * (lexicon.ROLE_WORDS[entry] == spelling)
-                facts = np.uint64(min(end - start, 15)) | WORD
-                facts |= HASHTAG * np.uint64(text[start - 1] == ord("#"))
-                facts |= NON_LATIN * np.uint64(lead >= 0xCE)
-                facts *= np.uint64((CLASSES[lead] & DIGIT == 0) & (role != lexicon.PLACEHOLDER))
-                key = _hash(text, start, end)
-                token = key | NEGATED * np.uint64((scope > 0) & (role == 0))
-                scope = (scope - 1) * (role == 0) + NEGATION_SCOPE * (role == lexicon.NEGATION)
-                run = 0
-            elif CLASSES[lead] & SILENT:
+                facts = np.uint64(min(end - start, 15) | lexicon.LEAD_FACTS[np.uint64(lead)])
+                facts |= HASHTAG * np.uint64(byte_at(text, start - 1) == ord("#"))
+                token = _hash(text, start, end)
+                if role:
+                    token |= facts * np.uint64(role != lexicon.PLACEHOLDER)
+                    scope = NEGATION_SCOPE * (role == lexicon.NEGATION)
+                else:
+                    token |= facts | NEGATED * np.uint64(scope > 0)
+                    scope -= 1
+                repeated = np.uint64(0)
+            elif CLASSES[np.uint64(lead)] & SILENT:
                 at += 1
                 continue
             else:
-                facts = np.uint64(0)
-                if lead == SYMBOL:
-                    start += 1
-                    end = at = start + 2 + (text[start] >= 0xE0) + (text[start] >= 0xF0)
-                elif lead == IDEOGRAPH:
-                    start = end = start + 1
-                    while text[end] >= 0x80:
-                        end += 1
-                    at = end
-                    joined = text[end] == IDEOGRAPH or text[start - 5] == IDEOGRAPH
-                    facts = np.uint64(3) | WORD | NON_LATIN | JOINED * np.uint64(joined)
-                else:
-                    end, at = _sign(text, start)
-                at += text[at] == _SPACE
-                token = key = _hash(text, start, end)
+                end, at, facts = start + 1, start + 2, np.uint64(0)
+                if byte_at(text, end) != _SPACE:
+                    start, end, at, facts = _other(text, start)
+                    at += byte_at(text, at) == _SPACE
+                token = _hash(text, start, end)
                 scope *= lead == ord('"')
-                run = (run + 1) * (key == previous)
+                run, repeated = (run + 1) * (token == repeated), token
                 if run >= LONGEST_RUN:
                     continue
-            tokens[count] = token | facts
-            pairs[count] = _mix(previous * np.uint64(3) + token + np.uint64(1)) & KEY
+                token |= facts
+            tokens[np.uint64(count)] = token
             if len(spans):
                 spans[2 * count], spans[2 * count + 1] = start, end
-            previous = key
             count += 1
         counts[row] = count
         at = stop + 2
-    return tokens[:count], pairs[:count], counts
+    return tokens[:count], _pairs(tokens[:count], counts), counts
 
 
 @kernel

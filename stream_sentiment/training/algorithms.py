@@ -83,7 +83,7 @@ def train(
         figures={"temperature": temperature},
         lineage={
             "posts": dict(zip(LABELS, data.class_counts.tolist(), strict=True)),
-            "seen": holdout.pack(holdout.fingerprints(data.texts)),
+            holdout.SEEN: holdout.pack(holdout.fingerprints(data.texts)),
         },
     )
     bias = np.where(present, _centred(bias, present) / temperature, [_NEVER, 0, _NEVER])

@@ -8,6 +8,7 @@ from stream_sentiment.training.descent import Linear
 from stream_sentiment.training.problem import Problem
 
 SMOOTHING = 1.0
+_LEAST_SCALE = 0.5
 
 
 def log_likelihoods(counts: Floats, smoothing: float) -> Floats:
@@ -33,8 +34,6 @@ def scaled_by_evidence(matrix: csr_array, targets: Floats) -> tuple[csr_array, F
     present = csr_array((np.ones(matrix.nnz), matrix.indices, matrix.indptr), shape=matrix.shape)
     counts = present.T @ targets[:, targets.any(axis=0)]
     by_class = np.ascontiguousarray(log_likelihoods(counts, SMOOTHING).T)
-    scales = FLOOR + np.ptp(by_class, axis=0) ** POWER
+    scales = _LEAST_SCALE + np.ptp(by_class, axis=0)
     present.data = (matrix.data * scales[matrix.indices]).astype(np.float32)
     return present, scales[:, None]
-FLOOR=0.0
-POWER=1.0

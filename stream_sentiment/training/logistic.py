@@ -4,7 +4,7 @@ from stream_sentiment.training.bayes import scaled_by_evidence
 from stream_sentiment.training.descent import Linear, fit_linear
 from stream_sentiment.training.problem import Problem
 
-COST = 1.0
+COST = 0.3
 
 
 def fit_logistic(problem: Problem) -> Linear:

@@ -4,7 +4,7 @@ from stream_sentiment.training.bayes import scaled_by_evidence
 from stream_sentiment.training.descent import Linear, fit_linear
 from stream_sentiment.training.problem import Problem
 
-COST = 0.1
+COST = 0.05
 
 
 def fit_svm(problem: Problem) -> Linear:
