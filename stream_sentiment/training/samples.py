@@ -1,0 +1,3 @@
+"""The ways in which a post can have been picked for labelling."""
+
+RANDOM, UNCERTAIN, CORRECTION = SAMPLES = ("random", "uncertain", "correction")
