@@ -19,10 +19,33 @@ CACHE_ENTRIES = 200_000
 LONGEST_CACHED = 40
 
 _LINK_TO_END_OF_LINE = re.compile(r"https?://.*[\r\n]*")
-_REPEATS = re.compile(r"(.)\1{3,}", re.DOTALL)
-# Only a phone number and a spaced ellipsis reach across a space.
-_MAY_SPAN_SPACES = re.compile(r"[\d.](?:\s+\.|\d\d[ *\-.)]*\d{4})")
-_RUN_WITH_INNER_SPACES = re.compile(r"(?:\S*[\d*\-.)]\s+(?=[\d*\-.()]))*[^ ]+")
+# NLTK's rule for handles, led by the "@" so that the search can skip to it.
+_HANDLE = re.compile(r"@(?<![\w!@#$%&*]@)(?:\w{15}(?!@)|\w{1,14}(?!\w*@))", re.ASCII)
+_REPEATS = re.compile(r"(.)\1\1\1+", re.DOTALL)
+# Only a phone number and a spaced ellipsis reach across white space. The four separators from
+# U+001C are white space to Python but not to NLTK.
+_MAY_SPAN_SPACES = re.compile(r"[\d.\x1c-\x1f](?:(?<=\.)\s+\.|\d\d[ *\-.)]*\d{4}|(?<=[\x1c-\x1f]))")
+_SPACE_BETWEEN_TOKENS = re.compile(
+    r"[^\S\x1c-\x1f](?:(?<=[\r\n])|(?<![\s\d*\-.)].)|(?![\s\d*\-.()]))"
+)
+# Most runs are one word and perhaps some punctuation, and need no tokenizer.
+_PLAIN_WORD = re.compile(r"""["']?([A-Za-z]+(?:['-][A-Za-z]+)?)(?:[,.]|[!?"']*)""")
+# Every suffix that Porter's rules rewrite ends in one of these.
+_STEMMED_ENDINGS = (
+    *"seiy",
+    "ed",
+    "ing",
+    "al",
+    "ul",
+    "ll",
+    "er",
+    "or",
+    "ion",
+    "ism",
+    "ic",
+    "nt",
+    "ou",
+)
 
 Tokens = tuple[str, ...]
 
@@ -40,39 +63,54 @@ def classic_tokens(text: str, stop_words: frozenset[str]) -> list[str]:
     if "&" in text:
         text = casual._replace_html_entities(text)
     if "@" in text:
-        text = casual.remove_handles(text)
-    if _MAY_SPAN_SPACES.search(text):
-        runs = _RUN_WITH_INNER_SPACES.findall(text)
-    else:
-        runs = text.split(" ")
+        text = _HANDLE.sub(" ", text)
+    runs = _SPACE_BETWEEN_TOKENS.split(text) if _MAY_SPAN_SPACES.search(text) else text.split()
     return list(chain.from_iterable(map(_run_reader(stop_words), runs)))
 
 
-class _Runs(dict[str, Tokens]):
-    """The tokens of each run of text, worked out when first asked for."""
+class _Cache(dict[str, Tokens]):
+    """Remembers `work` for short keys. It empties when full, so a hit needs no bookkeeping."""
 
-    def __init__(self, stop_words: frozenset[str]) -> None:
-        self._stop_words = stop_words
-        self._stem = PorterStemmer().stem
-        self._find_words = casual.TweetTokenizer().PHONE_WORD_RE.findall
+    def __init__(self, work: Callable[[str], Tokens]) -> None:
+        self._work = work
 
-    def __missing__(self, run: str) -> Tokens:
-        short = _REPEATS.sub(r"\1\1\1", run)
-        pieces = (short[at : at + LONGEST_RUN] for at in range(0, len(short), LONGEST_RUN))
-        words = chain.from_iterable(map(self._find_words, pieces))
-        cased = (word if casual.EMOTICON_RE.search(word) else word.lower() for word in words)
-        tokens = tuple(
-            self._stem(word)
-            for word in cased
-            if word not in self._stop_words and word not in string.punctuation
-        )
-        if len(run) <= LONGEST_CACHED:
+    def __missing__(self, key: str) -> Tokens:
+        tokens = self._work(key)
+        if len(key) <= LONGEST_CACHED:
             if len(self) >= CACHE_ENTRIES:
                 self.clear()
-            self[run] = tokens
+            self[key] = tokens
         return tokens
 
 
 @lru_cache(maxsize=2)
 def _run_reader(stop_words: frozenset[str]) -> Callable[[str], Tokens]:
-    return _Runs(stop_words).__getitem__
+    stem = PorterStemmer().stem
+    find_words = casual.TweetTokenizer().PHONE_WORD_RE.findall
+
+    def read_word(word: str) -> Tokens:
+        if word in stop_words or word in string.punctuation:
+            return ()
+        lower = word.lower()
+        return (stem(word) if lower.endswith(_STEMMED_ENDINGS) else lower,)
+
+    stems = _Cache(read_word).__getitem__
+
+    def read_run(run: str) -> Tokens:
+        run = _REPEATS.sub(_three_of, run)
+        if len(run) <= LONGEST_RUN and (plain := _PLAIN_WORD.fullmatch(run)):
+            return stems(plain[1].lower())
+        pieces = (run[at : at + LONGEST_RUN] for at in range(0, len(run), LONGEST_RUN))
+        words = chain.from_iterable(map(find_words, pieces))
+        return tuple(chain.from_iterable(map(stems, map(_lower_unless_emoticon, words))))
+
+    return _Cache(read_run).__getitem__
+
+
+def _three_of(repeat: re.Match[str]) -> str:
+    return repeat[1] * 3
+
+
+def _lower_unless_emoticon(word: str) -> str:
+    lower = word.lower()
+    return word if lower != word and casual.EMOTICON_RE.search(word) else lower

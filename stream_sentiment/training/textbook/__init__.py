@@ -1,0 +1,1 @@
+"""The models of the sentiment tutorials, on the classic NLTK preprocessing."""
