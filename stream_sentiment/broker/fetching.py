@@ -76,6 +76,16 @@ class Cursor:
         """Where committed records end: an open transaction holds this back."""
         return by_number(self.consumer.end_offsets(self.named(partitions)))
 
+    def refuse_past_end(self, positions: Mapping[int, int]) -> None:
+        """To go on at the start could double every record, and at the end lose them all."""
+        for partition, end in self.end_offsets(positions).items():
+            if positions[partition] > end:
+                raise BrokerError(
+                    f"partition {partition} of topic {self.topic} ends at offset {end}, before the"
+                    f" saved position {positions[partition]}: was the topic made anew? Reset the"
+                    " group's offsets with kafka-consumer-groups, or use a new --group-id"
+                )
+
     def named(self, partitions: Collection[int]) -> list[Any]:
         return [TopicPartition(self.topic, partition) for partition in partitions]
 
@@ -113,15 +123,9 @@ class Cursor:
 
     def _step_over(self, wanted: Mapping[int, int]) -> Step:
         """Go on at the oldest record that is left, and report those that retention took."""
-        first, end = self.first_offsets(wanted), self.end_offsets(wanted)
-        lost = {}
+        self.refuse_past_end(wanted)
+        first, lost = self.first_offsets(wanted), {}
         for partition, offset in wanted.items():
-            if offset > end[partition]:
-                raise BrokerError(
-                    f"partition {partition} of topic {self.topic} ends at offset {end[partition]},"
-                    f" before the saved position {offset}: was the topic made anew? Reset the"
-                    " group's offsets with kafka-consumer-groups, or use a new --group-id"
-                )
             if offset < first[partition]:
                 lost[partition] = first[partition]
                 log.error(

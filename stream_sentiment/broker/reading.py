@@ -91,4 +91,5 @@ class TopicReader:
             times = dict.fromkeys(cursor.named(partitions), max(since_ms, 0))
             found = by_number(cursor.consumer.offsets_for_times(times))
             positions |= {partition: at.offset for partition, at in found.items() if at}
+        cursor.refuse_past_end({number: start[number] for number in partitions if number in start})
         cursor.start({number: start.get(number, positions[number]) for number in partitions})

@@ -25,12 +25,19 @@ class Catalog:
 
     def partitions(self, topic: str) -> int:
         """How many the topic has: 0 if it does not exist."""
+        return len(self._describe(topic)["partitions"])
+
+    def identity(self, topic: str) -> str:
+        """What tells a topic from an earlier one of its name. Empty on an old broker."""
+        return str(self._describe(topic).get("topic_id") or "")
+
+    def _describe(self, topic: str) -> Any:
         with attempting(f"look up topic {topic}"):
             (found,) = self._admin.describe_topics([topic])
             error = errors.for_code(found["error_code"])
             if error not in (errors.NoError, errors.UnknownTopicOrPartitionError):
                 raise error({topic})
-        return len(found["partitions"])
+        return found
 
     def require(self, topic: str) -> int:
         """The number of partitions of a topic that others create."""

@@ -11,6 +11,7 @@ from kafka import errors
 from stream_sentiment.broker import seams
 from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.decoding import HEADER_BYTES
+from stream_sentiment.broker.diagnosis import check_transactions
 from stream_sentiment.broker.encoding import encode
 from stream_sentiment.broker.failures import TemporaryError, attempting
 from stream_sentiment.broker.group import as_offsets
@@ -34,6 +35,12 @@ _TUNING = {
 _DEADLINE_SECONDS = 20
 _UNANSWERED_BYTES = 32 << 20
 _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
+
+
+def require_transactions(connection: Connection, transactional_id: str) -> None:
+    """A producer would wait for ever on a cluster that has none."""
+    with attempting("start transactions"):
+        check_transactions(connection, transactional_id)
 
 
 class TooLargeError(TemporaryError):
