@@ -95,7 +95,7 @@ class Classifier:
     """`Classifier.load("lr").classify(["…", "…"])` gives what a worker would publish."""
 
     def __init__(self, model: Model, *, language_gate: bool = True) -> None:
-        self._model = model
+        self.model = model
         self._pipeline = Pipeline(model, PipelineSettings(language_gate=language_gate))
 
     @classmethod
@@ -115,7 +115,7 @@ class Classifier:
     @property
     def name(self) -> str:
         """The model's algorithm and checksum, as in each result."""
-        return self._model.name
+        return self.model.name
 
     def __repr__(self) -> str:
         return f"<Classifier {self.name}>"
@@ -149,7 +149,7 @@ class Classifier:
 
     def explain(self, text: str) -> Explanation:
         """The words that drove a result, strongest first. With the bias they sum to its logits."""
-        return explain(self._model, text)
+        return explain(self.model, text)
 
 
 def choose_model(

@@ -37,7 +37,7 @@ DEMO_RATE = 200
 )
 @option("--labels", is_flag=True, help="Send labelled posts to the labels topic instead.")
 @option(
-    "--sample",
+    "--file-sample",
     type=click.Choice(["random", "uncertain", "correction"], case_sensitive=False),
     default="random",
     help="With --labels: how the posts were picked, where the file does not say.",
@@ -81,7 +81,7 @@ def _files(sources: tuple[str, ...], topic: str, options: dict[str, Any]) -> int
         data = read_labelled(sources, file_options_from(options))
         for note in data.notes:
             show_note(note)
-        batches = label_batches(data, options["sample"])
+        batches = label_batches(data, options["file_sample"])
     else:
         batches = post_batches(sources, file_options_from(options), show_note)
     # A file that cannot be read should say so before Kafka is touched.
