@@ -57,7 +57,7 @@ def serving(address: str, metrics: CollectorRegistry, service: Service) -> Itera
         server = Server((host.strip("[]"), int(port)), Handler)
     except OSError as error:
         raise SettingsError(
-            f"cannot serve metrics at {address} ({error.strerror}): choose another --metrics-address"
+            f"cannot listen on {address} ({error.strerror}): choose another --metrics-address"
         ) from error
     with server:
         threading.Thread(target=server.serve_forever, name="endpoints", daemon=True).start()

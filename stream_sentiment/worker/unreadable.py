@@ -43,6 +43,6 @@ class UnreadableInput:
         else:
             cure = "Check --input-topic and what its producer writes"
         log.error(
-            "%d of the last %d records went to %s, mostly as %s. %s, then run `dead-letters replay`",
+            "%d of the last %d records went to %s, mostly as %s. %s, then replay them",
             *(self._reasons.total(), self._records, self._topic, reason, cure),
         )
