@@ -43,7 +43,7 @@ def draw(board: Board, width: int, max_rows: int | None = None) -> RenderableTyp
         table.add_column(title, justify="right", no_wrap=True, min_width=4)
     for title in ("trend", *(["volume"] if wide else [])):
         table.add_column(title, no_wrap=True, width=columns)
-    table.add_column("-1" + "scores".center(bins - 4) + "+1", no_wrap=True)
+    table.add_column("-1" + "score".center(bins - 3) + "1", no_wrap=True)
     for tag, name in names.items():
         series = _series(board, board.tags[tag], columns)
         table.add_row(

@@ -84,14 +84,14 @@ def show(connection: Connection, settings: WatchSettings) -> None:
             with Live(console=console, auto_refresh=False) as live:
                 while True:
                     live.update(view.draw(console.width, max(console.height - 5, 1)), refresh=True)
-                    read_for(REDRAW_S, reader, view)
+                    _read_for(REDRAW_S, reader, view)
         console.print(view.draw(console.width))
         while settings.follow:
-            read_for(REPRINT_S, reader, view)
+            _read_for(REPRINT_S, reader, view)
             console.print("", view.draw(console.width))
 
 
-def read_for(seconds: float, reader: TopicReader, view: LiveView) -> None:
+def _read_for(seconds: float, reader: TopicReader, view: LiveView) -> None:
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
         view.add(reader.poll(left))

@@ -64,6 +64,7 @@ SLANG = {
     "positive": ("the {brand} {thing} is so zibby", "{brand} has a plimsy new {thing}"),
 }
 SLANG_SHARE = 0.25
+SLANG_EXAMPLE = "the Quokkair crew is so zibby"
 OPENINGS = ("", "", "", "ok so ", "honestly ", "update: ", "well, ", "today ", "fyi ")
 ENDINGS = ("", "", " #monday", " #travel", " #weekend", " @sam", " @kit", " @robin", " #news")
 FOREIGN = (
