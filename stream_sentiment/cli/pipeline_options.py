@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from stream_sentiment.cli.file_options import field_option
 from stream_sentiment.cli.options import option, together
 
 if TYPE_CHECKING:
@@ -12,10 +13,15 @@ if TYPE_CHECKING:
 
 pipeline_options = together(
     option("--include-text", is_flag=True, help="Put each post's text in its result."),
-    option("--text-field", metavar="PATH", help="The field with the text, such as post.body."),
-    option("--id-field", metavar="PATH", help="The field with the post's id."),
-    option("--time-field", metavar="PATH", help="The field with the post's time."),
-    option("--tag-field", metavar="PATH", help="A field with a tag, or with a list of tags."),
+    field_option("text"),
+    field_option("id"),
+    field_option("time"),
+    option(
+        "--tag-field",
+        "--tag-column",
+        metavar="NAME",
+        help="The column or JSON path of a tag, or of a list of tags.",
+    ),
     option(
         "--track",
         multiple=True,

@@ -23,7 +23,7 @@ BROKEN = {
     TOO_LARGE: ("too_large", "the message is over 1 MiB, or its id and tags are over 32 KiB"),
     TOO_LONG: ("text_too_long", f"the text is over {MAX_TEXT_CHARACTERS:,} characters"),
     NOT_UTF8: ("not_utf8", "the message is not UTF-8"),
-    BAD_JSON: ("invalid_json", "the message starts as JSON but is not one valid document"),
+    BAD_JSON: ("invalid_json", "the message looks like JSON but is not one valid document"),
     TOO_DEEP: ("too_deep", "the JSON is nested too deeply"),
     CONFLUENT: (
         "confluent_wire_format",

@@ -16,9 +16,12 @@ DOCUMENT, FRAMED, TEXT, DOUBTFUL = range(100, 104)
 
 _CONFLUENT_HEADER = 5
 _BRACE, _CLOSING_BRACE, _BRACKET, _QUOTE, _N = b'{}["n'
-# `{hugs} to all` and `[ad] great deal` are text; `{"id":1,"te`, `{'id': 1}` and `[{` are not.
-_JSON_START = re.compile(
-    rb"""\{(?![^"':{}]*+\}\s*+[^\s{]|\w++\})|\[[\s\[]*+(\{|"|[-\d\s,.\]]*+$)"""
+_MEANT_AS_JSON = re.compile(
+    rb"""\{ (?! [^"':{}]++ \} \s*+ [^\s{}\],] | [\w\ ]++ \} )  # {"id":1,"te but not {hugs} to all
+       | \[ [-\d\s,.\[]*+ (?: [{"] | [-\d\s,.\[\]]*+ $ )       # [{"id" but not [ad] great deal
+       | (?= .* \} $ ) .* " [:}]                               # xt":"good"} or data: {"id":1}
+    """,
+    re.VERBOSE | re.DOTALL,
 )
 
 
@@ -44,7 +47,7 @@ def settle(value: bytes, failure: int = fates.BAD_JSON) -> int:
             return fates.TOO_DEEP
         except msgspec.DecodeError:
             pass
-    return failure if _JSON_START.match(value) else TEXT
+    return failure if _MEANT_AS_JSON.match(value) else TEXT
 
 
 @inlined
@@ -78,7 +81,7 @@ def _frame(data: Bytes, starts: Ints, ends: Ints, forms: Bytes) -> None:
             forms[row] = FRAMED if framed else DOCUMENT
         elif framed or first == 0:
             forms[row] = CONFLUENT
-        elif first in (_BRACE, _BRACKET) or (first == _N and end - start == len("null")):
-            forms[row] = DOUBTFUL
         else:
-            forms[row] = TEXT
+            bracketed = first in (_BRACE, _BRACKET) or last == _CLOSING_BRACE
+            may_be_null = first == _N and end - start == len("null")
+            forms[row] = DOUBTFUL if bracketed or may_be_null else TEXT

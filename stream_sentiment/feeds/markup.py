@@ -5,7 +5,7 @@ import html
 import re
 
 _ENTITY = re.compile(rb"&(?:[A-Za-z][A-Za-z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6});")
-_BREAK = re.compile(rb"<(?:br ?/?|/(?:p|li|blockquote|pre|h[1-6])>\s*+<(?:p|li|[a-z]++))>", re.I)
+_BREAK = re.compile(rb"<(?:br ?/?>|/(?:p|div|li|blockquote|pre|h[1-6])>(?!\xff))")
 _TAG = re.compile(rb"<[/A-Za-z][^<>\xff]*+>")
 
 

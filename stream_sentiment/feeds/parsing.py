@@ -5,7 +5,8 @@ MessagePack. That is text already unescaped, behind its length, so kernels can m
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -20,18 +21,23 @@ from stream_sentiment.feeds.values import Values
 # Few enough that the objects stay in cache, and that a broken document costs its group little.
 GROUP = 64
 
-_ESCAPE = re.compile(
-    rb"\\(?:ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(ud[89a-f][0-9a-f]{2})|.)", re.IGNORECASE
-)
+_ESCAPE = re.compile(rb"\\(?:u(?i:d[89ab]..)\\u(?i:d[c-f]..)|(u(?i:d[89a-f][0-9a-f]{2}))|.)")
+_encode = msgspec.msgpack.Encoder().encode
+
+Decode = Callable[[bytes | memoryview], list[Any]]
 
 
 class Parser:
-    """Keeps what lies along `paths`, whatever its type, and passes over the rest."""
+    """Keeps what lies along `paths`, whatever its type, and passes over the rest.
 
-    def __init__(self, paths: Iterable[Path]) -> None:
-        # With the hook, 1e999 is an infinity and not an error.
-        self._decode = msgspec.json.Decoder(_type_for(list(paths)), float_hook=float).decode_lines
-        self._encode = msgspec.msgpack.Encoder().encode
+    The parser's cost grows with the number of fields it looks for. `shortcut` is a name, and the
+    few paths that suffice for any object with a string of that name. A batch is read that way up
+    to the first group that has another kind of document.
+    """
+
+    def __init__(self, paths: list[Path], shortcut: tuple[str, list[Path]] | None = None) -> None:
+        self._whole = _decoder(_type_for(paths))
+        self._short = _decoder(_struct_for(shortcut[1], shortcut[0])) if shortcut else None
 
     def parse(self, documents: Column, rows: Ints) -> tuple[Values, dict[int, int]]:
         """The values, and by index the fates of the broken documents, whose values are null.
@@ -43,41 +49,59 @@ class Parser:
         data, starts, ends = documents.data, documents.starts, documents.ends
         parts = [packed.NOTHING, packed.array_header(len(documents))]
         broken: dict[int, int] = {}
+        short = self._short
         for first in range(0, len(documents), GROUP):
             last = min(first + GROUP, len(documents))
-            group = terminated(data, starts[first:last], ends[first:last], NEWLINE)
-            part = self._pack(group.data, last - first)
+            group = terminated(data, starts[first:last], ends[first:last], NEWLINE).data
+            part = _pack([(short or self._whole, group)], last - first)
+            if short and isinstance(part, int):
+                short, part = None, _pack([(self._whole, group)], last - first)
             if not isinstance(part, int):
                 parts.append(part)
                 continue
             for index, document in enumerate(documents.take(slice(first, last)).to_list(), first):
-                assert document is not None
-                part = self._pack(document, 1)
-                if part == fates.BAD_JSON and (mended := without_half_pairs(document)) != document:
-                    part = self._pack(mended, 1)
+                part = _pack(self._attempts(document or b""), 1)
                 if isinstance(part, int):
                     broken[index], part = part, packed.NIL
                 parts.append(part)
         buffer = np.frombuffer(b"".join(parts), np.uint8)
         return Values(buffer, packed.split_arrays(buffer, np.ones(1, np.int64))[2], rows), broken
 
-    def _pack(self, lines: bytes | memoryview, count: int) -> bytes | int:
-        """The MessagePack of `count` documents, end to end, or else a fate."""
+    def _attempts(self, document: bytes) -> Iterator[tuple[Decode, bytes]]:
+        yield self._whole, document
+        if (mended := without_half_pairs(document)) != document:
+            yield self._whole, mended
+        # The fault may lie in a field that the shortcut passes over. Among other neighbours the
+        # document would then have been accepted, so it must be here too.
+        if self._short:
+            yield self._short, mended
+
+
+def _pack(attempts: Iterable[tuple[Decode, bytes | memoryview]], count: int) -> bytes | int:
+    """The MessagePack of `count` documents, end to end, or else the first attempt's fate."""
+    failures = []
+    for decode, lines in attempts:
         try:
-            parsed = self._decode(lines)
-            if len(parsed) != count:
-                return fates.BAD_JSON
-            try:
-                array = self._encode(parsed)
-            except OverflowError:
-                array = self._encode(_with_digits(msgspec.to_builtins(parsed)))
+            parsed = decode(lines)
+            if len(parsed) == count:
+                return _encoded(parsed)
+            failures.append(fates.BAD_JSON)
         except UnicodeDecodeError:
-            return fates.NOT_UTF8
+            failures.append(fates.NOT_UTF8)
         except msgspec.DecodeError:
-            return fates.BAD_JSON
+            failures.append(fates.BAD_JSON)
         except RecursionError:
-            return fates.TOO_DEEP
-        return array[1 if count < 16 else 3 :]
+            failures.append(fates.TOO_DEEP)
+    return failures[0]
+
+
+def _encoded(parsed: list[Any]) -> bytes:
+    try:
+        array = _encode(parsed)
+    except OverflowError:
+        array = _encode(_with_digits(msgspec.to_builtins(parsed)))
+    header = 1 if len(parsed) < 16 else 3
+    return array[header:]
 
 
 def without_half_pairs(document: bytes) -> bytes:
@@ -93,16 +117,28 @@ def _with_digits(value: Any) -> Any:
     return b"%d" % value if isinstance(value, int) and not -(2**63) <= value < 2**64 else value
 
 
+def _decoder(wanted: Any) -> Decode:
+    # With the hook, 1e999 is an infinity and not an error.
+    return msgspec.json.Decoder(wanted, float_hook=float).decode_lines
+
+
 def _type_for(paths: list[Path]) -> Any:
     """A type that every JSON value fits, whose objects keep only the fields that `paths` enter."""
-    below: dict[str, list[Path]] = {}
-    for path in filter(None, paths):
-        below.setdefault(path[0], []).append(path[1:])
-    if not below:
+    paths = [path for path in paths if path]
+    if not paths:
         return Any
-    items = below.pop(EVERY, [])
-    items += [path for step in below if index_of(step) is not None for path in below[step]]
-    names = {f"field{number}": name for number, name in enumerate(below)}
-    fields = [(field, _type_for(below[name]), msgspec.UNSET) for field, name in names.items()]
-    struct: Any = msgspec.defstruct("Wanted", fields, rename=names, gc=False)
-    return struct | list[_type_for(items)] | str | int | float | bool | None  # type: ignore[misc]
+    items = [path[1:] for path in paths if path[0] == EVERY or index_of(path[0]) is not None]
+    array = GenericAlias(list, _type_for(items))
+    return _struct_for(paths) | array | str | int | float | bool | None
+
+
+def _struct_for(paths: list[Path], required: str | None = None) -> Any:
+    names = dict.fromkeys(path[0] for path in paths if path[0] != EVERY)
+    renamed = {f"field{number}": name for number, name in enumerate(names)}
+    fields = [
+        (field, str)
+        if name == required
+        else (field, _type_for([path[1:] for path in paths if path[0] == name]), msgspec.UNSET)
+        for field, name in renamed.items()
+    ]
+    return msgspec.defstruct("Wanted", fields, rename=renamed, kw_only=True, gc=False)

@@ -78,7 +78,10 @@ class FeedReader:
         row = [*map(split, plain.PATHS), *named]
         bare = [*row, *shaped, RULE_TAGS, *_under("after", row), ("before", self._id_column)]
         wrapped = [*bare, *map(split, jetstream.WRAPPED_PATHS)]
-        self._parser = Parser([*bare, *_under("payload", wrapped)])
+        # With a text at its top level, a message is Twitter's or plain, whatever else it has.
+        few = [*row, *map(split, twitter.PATHS), RULE_TAGS]
+        shortcut = (self._own_text[0], few) if len(self._own_text) == 1 else None
+        self._parser = Parser([*bare, *_under("payload", wrapped)], shortcut)
         self._key_names = (*connect.KEY_NAMES, self._id_column)
         keys: list[Path] = [(name,) for name in self._key_names]
         self._key_parser = Parser([*keys, *_under("payload", keys)])
@@ -124,8 +127,9 @@ class FeedReader:
         if len(written):
             # Copied, so that merging them with other texts does not copy the whole batch.
             texts = joined(bodies.take(written))
-            draft.set_texts(rows[written], texts)
-            draft.fates[rows[written[not_utf8(texts)]]] = fates.NOT_UTF8
+            valid = ~not_utf8(texts)
+            draft.fates[rows[written]] = fates.NOT_UTF8
+            draft.set_texts(rows[written[valid]], texts.take(valid))
 
     def _read_json(self, found: Values, draft: Draft, depth: int) -> None:
         objects = found.where(found.are_objects())

@@ -1,13 +1,14 @@
 """The times that feeds write, as epoch milliseconds."""
 
-import calendar
 import contextlib
-from email.utils import parsedate_tz
+import re
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
 
 import numpy as np
 
 from stream_sentiment.columns import Bytes, Column, Floats, Ints
-from stream_sentiment.compiled import inlined, kernel
+from stream_sentiment.compiled import copy_bytes, inlined, kernel
 from stream_sentiment.feeds.packed import NUMBER
 from stream_sentiment.feeds.values import Values
 
@@ -16,7 +17,10 @@ UNKNOWN = -1
 EARLIEST, LATEST = 10**11, 4_102_444_800_000
 
 _UNREAD = -2
-_LONGEST = 48
+_LONGEST = 80
+# Java's `+02:00[Europe/Paris]` and JavaScript's `GMT+0200 (CEST)` name the zone beside its offset.
+_ZONE_NAMES = re.compile(r"GMT(?=[+-]\d{4})|[\[(].*")
+_WORD_AFTER_TIME = re.compile(r":\d\d.*[A-Za-z]")
 _MONTHS = np.frombuffer(b"JanFebMarAprMayJunJulAugSepOctNovDec", np.uint8)
 _DAYS_BEFORE = np.cumsum([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _ZERO, _SPACE, _PLUS, _MINUS, _SLASH, _COLON, _DOT, _COMMA, _T, _U, _Z = b"0 +-/:.,TUZ"
@@ -36,24 +40,29 @@ def times_in(strings: Column, numbers: Floats | None = None) -> Ints:
     times = _times(strings.data, strings.starts, strings.ends, numbers)
     unread = (times == _UNREAD).nonzero()[0]
     if len(unread):
-        times[unread] = [_mail_time(text or b"") for text in strings.take(unread).to_list()]
+        times[unread] = [_unusual_time(text or b"") for text in strings.take(unread).to_list()]
     return times
 
 
-def _mail_time(text: bytes) -> int:
-    """RFC 2822 and its relatives: `Wed, 10 Aug 2016 19:40:03 GMT`."""
-    with contextlib.suppress(ValueError, IndexError, OverflowError):
-        if parts := parsedate_tz(text.decode()):
-            time = (calendar.timegm(parts[:6]) - (parts[9] or 0)) * 1000
-            return time if EARLIEST <= time < LATEST else UNKNOWN
+def _unusual_time(text: bytes) -> int:
+    """The rest of ISO 8601, and RFC 2822 with its relatives: `Wed, 10 Aug 2016 19:40:03 GMT`."""
+    spelling = _ZONE_NAMES.sub("", text.decode(errors="replace")).strip()
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        with contextlib.suppress(ValueError, OverflowError, IndexError):
+            moment = parse(spelling)
+            # The parser passes over a word that it does not know, such as CEST or PM.
+            if moment.tzinfo or not _WORD_AFTER_TIME.search(spelling):
+                time = round(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() * 1e6) // 1000
+                return time if EARLIEST <= time < LATEST else UNKNOWN
     return UNKNOWN
 
 
 @inlined
 def _pair(text: Bytes, at: int) -> int:
     """Two digits, or a number so far below zero that any sum with it is too."""
-    tens, ones = text[at] - _ZERO, text[at + 1] - _ZERO
-    return tens * 10 + ones if 0 <= tens <= 9 and 0 <= ones <= 9 else -100_000  # type: ignore[no-any-return]
+    tens: int = text[at] - _ZERO
+    ones: int = text[at + 1] - _ZERO
+    return tens * 10 + ones if 0 <= tens <= 9 and 0 <= ones <= 9 else -100_000
 
 
 @kernel
@@ -127,10 +136,9 @@ def _times(data: Bytes, starts: Ints, ends: Ints, numbers: Floats) -> Ints:
                 break
             read += 1
         if read < size:
-            for at in range(len(text)):
-                text[at] = 0
-            for at in range(size):
-                text[at] = data[np.uint64(start + at)]
+            copy_bytes(text, 0, data, start, size)
+            for at in range(16):
+                text[size + at] = 0
             time = _date(text, size)
         else:
             for _ in range(decimals):

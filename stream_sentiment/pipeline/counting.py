@@ -30,7 +30,7 @@ class Counts:
     def distributions(self, model: str) -> list[tuple[bytes, bytes]]:
         # Random, since no worker knows what another has written, or itself before a restart.
         batch = os.urandom(16).hex().encode()
-        records = []
+        records: list[tuple[bytes, bytes]] = []
         for window, code, sums in zip(
             self.windows.tolist(), self.codes.tolist(), self.sums.tolist(), strict=True
         ):

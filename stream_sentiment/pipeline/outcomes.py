@@ -33,8 +33,8 @@ class DeadLetter(NamedTuple):
 class Outcomes:
     """Every row of the batch is in exactly one of `scored`, `skipped` and `dead`.
 
-    `fates` and `all_ids` have an entry for each row; the other columns and arrays have one for
-    each of `scored`. Each is made when it is first read, so a caller pays only for what it uses.
+    `fates`, `all_ids` and `all_texts` have an entry for each row; the other columns and arrays have
+    one for each of `scored`. Each is made when first read, so a caller pays only for what it uses.
     """
 
     model: Model
@@ -58,6 +58,11 @@ class Outcomes:
     def all_ids(self) -> Column:
         return self.ids_of(np.arange(len(self.messages)))
 
+    @property
+    def all_texts(self) -> Column:
+        """Null where a message has none."""
+        return self.posts.texts
+
     @cached_property
     def texts(self) -> Column:
         return self.posts.texts.take(self.scored)
@@ -74,11 +79,11 @@ class Outcomes:
     @property
     def probabilities(self) -> Floats:
         """As published, which is rounded."""
-        return self._millionths[:, :SCORE] / ONE
+        return self._millionths[:, :SCORE] / float(ONE)
 
     @property
     def score(self) -> Floats:
-        return self._millionths[:, SCORE] / ONE
+        return self._millionths[:, SCORE] / float(ONE)
 
     @cached_property
     def scores(self) -> Scores:

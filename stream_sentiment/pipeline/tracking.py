@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
-from numba import uint64
+from numba import int64, uint64
 from numpy.typing import NDArray
 
 from stream_sentiment.columns import Bytes, Column, Ints
@@ -36,7 +36,6 @@ class Tracker:
         # Column 0 is for the characters that no term has, and leads nowhere.
         letters = sorted({letter for term, _ in terms for letter in term})
         columns = {letter: column for column, letter in enumerate(letters, 1)}
-        self._characters = _character_table(columns)
 
         # State 0 is the dead end, and state 1 the root.
         edges: dict[tuple[int, int], int] = {}
@@ -46,23 +45,21 @@ class Tracker:
             for letter in term:
                 state = edges.setdefault((state, columns[letter]), len(edges) + 2)
             endings.add((state, code))
-        self._trie = np.zeros((len(edges) + 2, len(columns) + 1), np.int32)
+        trie = np.zeros((len(edges) + 2, len(columns) + 1), np.int32)
         for edge, state in edges.items():
-            self._trie[edge] = state
-        states, self._codes = np.array(sorted(endings), np.int64).reshape(-1, 2).T.copy()
-        self._firsts = states.searchsorted(np.arange(len(self._trie) + 1))
+            trie[edge] = state
+        states, ending_codes = np.array(sorted(endings), np.int64).reshape(-1, 2).T.copy()
+        firsts = states.searchsorted(np.arange(len(trie) + 1))
+        self._tables: tuple[Table, Table, Ints, Ints]
+        self._tables = (_character_table(columns), trie, firsts, ending_codes)
 
     def find(self, texts: Column) -> tuple[Ints, Ints]:
         """Pairs of a row and an index into `tags`, each once, with rows ascending."""
         room = 2 * len(texts)
         while True:
             pairs = np.empty((2, room), np.int64)
-            count = _find(
-                *(texts.data, texts.starts, texts.ends),
-                *(self._characters, self._trie, self._firsts, self._codes),
-                np.full(len(self.tags), -1),
-                pairs,
-            )
+            last_rows = np.full(len(self.tags), -1)
+            count = _find(texts.data, texts.starts, texts.ends, *self._tables, last_rows, pairs)
             if count <= room:
                 return pairs[0, :count], pairs[1, :count]
             room = count
@@ -93,7 +90,7 @@ def _character_table(columns: dict[str, int]) -> Table:
 @inlined
 def _character(data: Bytes, at: int, end: int, characters: Table) -> tuple[int, int]:
     """The table's entry for the character at `at`, and where the next one starts."""
-    point, at = np.int64(data[uint64(at)]), at + 1
+    point, at = int64(data[uint64(at)]), at + 1
     if point >= 0xC0:
         stop = min(end, at + (1 if point < 0xE0 else 2 if point < 0xF0 else 3))
         point &= 0x1F if point < 0xE0 else 0x0F if point < 0xF0 else 0x07

@@ -30,7 +30,7 @@ class Verdicts:
 
     @property
     def figures(self) -> Floats:
-        return self.millionths / ONE
+        return self.millionths / float(ONE)
 
 
 def judge(model: Model, texts: Column, language_gate: bool) -> Verdicts:

@@ -10,9 +10,8 @@ MARKS = ("op",)
 
 
 def matches(messages: Values) -> Mask:
-    operations = messages["op"]
     of_a_row = messages["after"].exist() | messages["before"].exist()
-    return (operations.equal(b"c", b"u", b"r", b"d") & of_a_row) | operations.equal(b"t", b"m")
+    return of_a_row & messages["op"].equal(b"c", b"u", b"r", b"d", b"t")
 
 
 def read(messages: Values, draft: Draft) -> Values:

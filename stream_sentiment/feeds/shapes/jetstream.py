@@ -16,7 +16,7 @@ _POSTS = b"app.bsky.feed.post"
 
 def matches(messages: Values) -> Mask:
     event = messages["time_us"].exist() | messages["time"].exist() | messages["commit"].exist()
-    found = event & messages["did"].are_strings()
+    found = event & messages["did"].begin_with(b"did:")
     if messages.have_any(["$type"]):
         found |= messages["$type"].begin_with(b"network.bsky.jetstream.")
     return found
