@@ -8,6 +8,7 @@ from typing import Any
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
 from kafka.net.compat import KafkaNetClient
 
+from stream_sentiment.broker import seams
 from stream_sentiment.broker.diagnosis import check_connection
 
 # The library waits up to 30 s for both, which would be the time to notice that a broker is back.
@@ -62,6 +63,7 @@ class Connection:
             def network(**configuration: Any) -> Any:
                 client = KafkaNetClient(**configuration)
                 on_failure.callback(client.close)
+                seams.move_bytes_in_bulk(client)
                 return client
 
             made = kind(**settings, kafka_client=network)

@@ -55,6 +55,9 @@ class GroupReader:
             self._joining_since = self._joining_since or time.monotonic()
             if time.monotonic() - self._joining_since > _JOIN_SECONDS:
                 raise errors.KafkaTimeoutError(f"no answer in {_JOIN_SECONDS} s")
+            if not seams.known_partitions(self._consumer, self._cursor.topic):
+                # A leader that has not yet heard of the partitions would hand out none.
+                self._cursor.first_offsets([0])
             return (not must_join or seams.join(self._consumer, _WAIT_SECONDS)) and self._resume()
 
     def next(self, seconds: float) -> Step:

@@ -21,6 +21,32 @@ from stream_sentiment.broker.encoding import Body
 Consumer = Producer = Future = Any
 
 
+class _WideReads:
+    """A socket that reads all that is there. The library asks for 4 KiB at a time."""
+
+    def __init__(self, sock: Any) -> None:
+        self._sock = sock
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._sock, name)
+
+    def recv(self, _: int) -> Any:
+        return self._sock.recv(1 << 20)
+
+
+def move_bytes_in_bulk(network: Any) -> None:
+    build = network._manager._build_transport
+
+    async def build_wide(*arguments: Any, **options: Any) -> Any:
+        transport = await build(*arguments, **options)
+        transport._sock, write = _WideReads(transport._sock), transport.write
+        # Over TLS the library would copy the rest of a request after each 16 KiB that it sends.
+        transport.write = lambda data: write(memoryview(data))
+        return transport
+
+    network._manager._build_transport = build_wide
+
+
 class _WholeResponse(Fetcher.PartitionRecords):  # type: ignore[misc]
     """Yields a partition's part of a response as one item, where the library yields records."""
 

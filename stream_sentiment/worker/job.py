@@ -4,6 +4,7 @@ import gc
 import logging
 from contextlib import ExitStack
 
+from stream_sentiment.allocator import reuse_buffers
 from stream_sentiment.broker.backlog import Backlog, Fetched
 from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.encoding import encode
@@ -27,6 +28,7 @@ PATIENCE_SECONDS = 90
 
 def run_daemon(connection: Connection, settings: WorkerSettings, frame: ServiceSettings) -> None:
     """The `worker` command: with logs, endpoints and signals."""
+    reuse_buffers()
     registry = new_registry()
     metrics = WorkerMetrics(registry)
     with running(frame, registry, PATIENCE_SECONDS) as service:
