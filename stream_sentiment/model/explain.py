@@ -1,5 +1,6 @@
 """Which parts of a text drove its result."""
 
+import unicodedata
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -37,7 +38,8 @@ def explain(model: Model, text: str) -> Explanation:
     if spec.tokenizer != "fast":
         names = spec.terms(column)[0]
     else:
-        words = [_SHOWN_AS.get(token, token) for token in fast_tokens([text])[0]]
+        tokens = fast_tokens([text])[0]
+        words = [_SHOWN_AS.get(token) or unicodedata.normalize("NFC", token) for token in tokens]
         marks = ["NOT " if bit else "" for bit in (features.tokens & NEGATED).tolist()]
         names = [mark + word for mark, word in zip(marks, words, strict=True)]
         names += [f"{first} {second}" for first, second in pairwise(["<start>", *words])]

@@ -31,6 +31,7 @@ _DAMAGE = (
     RuntimeError,
     SyntaxError,
     TokenError,
+    TypeError,
     ValueError,
 )
 
@@ -91,9 +92,10 @@ def save(model: Model, path: str | Path) -> None:
 def load(path: str | Path) -> Model:
     try:
         with Path(path).open("rb") as file:
-            if os.fstat(file.fileno()).st_size > SIZE_LIMIT:
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe
+            if size > SIZE_LIMIT:
                 raise ModelError(f"cannot load the model {path}: {_TOO_LARGE}")
-            return parse(file.read(SIZE_LIMIT + 1), str(path))
+            return parse(file.read(size or SIZE_LIMIT + 1), str(path))
     except OSError as error:
         raise ModelError(f"cannot load the model {path}: {error.strerror}") from error
 

@@ -54,6 +54,7 @@ def _share_skipped(features: Features, words: Keys) -> float:
     lookup = Lookup.of(words, np.zeros((len(words), 3), np.float32), np.arange(len(words)))
     bias = np.zeros(3)
     bias.setflags(write=False)  # like a model's, or Numba would compile a second variant
-    tokens, pairs, ends = features
-    *_, readable = score_features(tokens, pairs[:0], ends, *lookup, bias, False, True, *GATE)
+    words_only = features._replace(pairs=features.pairs[:0])
+    arguments = (*words_only, *lookup, bias, False, True, *GATE)
+    *_, readable = score_features(*arguments)
     return 1 - float(readable.mean())

@@ -61,7 +61,7 @@ def _find_all(keys: Keys, pilots: Pilots, cells: Cells) -> Cells:
 
 @kernel
 def _place(keys: Keys, bounds: Ints, order: Ints, pilots: Pilots, cells: Cells, rows: Ints) -> bool:
-    """Find each bucket a pilot that sends its keys, `keys[bounds[b]:bounds[b + 1]]`, to free rows."""
+    """Find each bucket, `keys[bounds[b]:bounds[b + 1]]`, a pilot that sends it to free rows."""
     taken = np.zeros(len(cells), np.bool_)
     for bucket in order:
         first, end = bounds[bucket], bounds[bucket + 1]

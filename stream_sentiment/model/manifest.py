@@ -1,5 +1,6 @@
 """What a model says about itself: how it reads text, and where it came from."""
 
+import re
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -51,8 +52,7 @@ class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format_version: int = FORMAT_VERSION
-    # It becomes part of the model's name, which goes into records, labels and paths.
-    algorithm: Annotated[str, msgspec.Meta(pattern=r"\A[a-z0-9][a-z0-9-]{0,39}\Z")]
+    algorithm: str
     classes: Literal[2, 3] = 3  # 2: negative and positive
     features: FeatureSpec = FeatureSpec()
     # The share of reference texts in each of 20 equal bins of the score over [-1, 1]; or empty.
@@ -61,5 +61,8 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     lineage: dict[str, Any] = {}  # what it was trained on, and from which model
 
     def __post_init__(self) -> None:
+        # It becomes part of the model's name, which goes into records, labels and paths.
+        if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", self.algorithm):
+            raise ValueError("the algorithm's name must be lower-case letters, digits and hyphens")
         if len(self.reference_histogram) not in (0, HISTOGRAM_BINS):
             raise ValueError(f"the reference histogram must have {HISTOGRAM_BINS} bins")

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -39,8 +39,8 @@ class Scores(NamedTuple):
         """P(positive) − P(negative)."""
         return self.probabilities[:, POSITIVE] - self.probabilities[:, NEGATIVE]
 
-    def take(self, rows: Ints | Mask | slice) -> Self:
-        return self._make(column[rows] for column in self)
+    def take(self, rows: Ints | Mask | slice) -> "Scores":
+        return Scores._make(column[rows] for column in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,16 +106,10 @@ class Model:
             ]
             return Scores._make(np.concatenate(parts) for parts in zip(*steps, strict=True))
         spec = self.manifest.features
-        return Scores._make(
-            score_features(
-                *spec.extract(texts),
-                *self._lookup,
-                self.bias,
-                spec.scaling == "sqrt",
-                self.manifest.classes == 3,
-                *(GATE if len(self.common_words) else NO_GATE),
-            )
-        )
+        gate = GATE if len(self.common_words) else NO_GATE
+        scaled, neutral = spec.scaling == "sqrt", self.manifest.classes == 3
+        arguments = (*spec.extract(texts), *self._lookup, self.bias, scaled, neutral, *gate)
+        return Scores._make(score_features(*arguments))
 
 
 def checksum(manifest: bytes, arrays: dict[str, NDArray[Any]]) -> str:

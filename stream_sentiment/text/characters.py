@@ -62,9 +62,9 @@ def _classed(character: str) -> str:
         return character
     # By range, so that emoji and ideographs newer than this Python are still told apart.
     if 0x1F000 <= code < 0x20000 or category[0] in "PS":
-        return chr(SYMBOL) + character
+        return f"{SYMBOL:c}{character} "  # or its last byte would pass for a letter
     if (0x3040 <= code < 0xA000 and category[0] != "M") or code >= 0x20000:
-        return chr(IDEOGRAPH) + character
+        return f"{IDEOGRAPH:c}{character}"
     return character
 
 

@@ -39,7 +39,7 @@ class TrainSettings:
 def train(
     algorithm: str,
     data: Dataset,
-    settings: TrainSettings = TrainSettings(),  # noqa: B008
+    settings: TrainSettings = TrainSettings(),
     progress: Progress = no_progress,
 ) -> Model:
     """Without neutral posts the model has two classes. The same data gives the same model."""
@@ -88,13 +88,13 @@ def train(
     )
     bias = np.where(present, _centred(bias, present) / temperature, [_NEVER, 0, _NEVER])
     weights = _centred(weights, present) / temperature
-    return Model(manifest, keys, weights, bias, common_words(features))
+    return Model(manifest, keys, weights.astype(np.float32), bias, common_words(features))
 
 
 def _fold_numbers(features: Features) -> Ints:
     """By content, so that copies of a post are never on both sides of a split."""
     sums = np.append(np.uint64(0), np.cumsum(features.pairs >> np.uint64(40)))
-    return np.diff(sums[features.ends].astype(np.int64), prepend=0) % _FOLDS
+    return np.diff(sums[features.ends], prepend=np.uint64(0)).astype(np.int64) % _FOLDS
 
 
 def _centred(values: Floats, present: Mask) -> Floats:

@@ -12,7 +12,7 @@ _REFERENCE_TEXTS = 10_000
 
 
 def with_reference(model: Model, texts: Column) -> Model:
-    """The model, with the histogram of its scores on an even sample of the texts that it can read."""
+    """The model, with the histogram of its scores on an even sample of these texts."""
     sample = np.arange(0, len(texts), len(texts) // _REFERENCE_TEXTS + 1)
     scores = model.score(texts.take(sample))
     histogram = score_histogram(scores.score[scores.readable])

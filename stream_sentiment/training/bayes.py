@@ -20,9 +20,10 @@ def log_likelihoods(counts: Floats, smoothing: float) -> Floats:
 
 
 def fit_bayes(problem: Problem) -> Linear:
-    posts = np.bincount(problem.labels, problem.row_weights, minlength=3)
+    weighted = problem.targets * problem.row_weights[:, None]
+    posts = weighted.sum(axis=0)
     priors = np.log(posts / posts.sum(), where=posts > 0, out=np.zeros(3))
-    return Linear(log_likelihoods(problem.matrix.T @ problem.targets, SMOOTHING), priors)
+    return Linear(log_likelihoods(problem.matrix.T @ weighted, SMOOTHING), priors)
 
 
 def scaled_by_evidence(matrix: csr_array, targets: Floats) -> tuple[csr_array, Floats]:

@@ -20,7 +20,7 @@ def frequent(keys: Keys, at_least: int) -> Keys:
     repeated = repeated[repeated == ordered[: len(repeated)]]
     first = np.ones(len(repeated), np.bool_)
     first[1:] = repeated[1:] != repeated[:-1]
-    return repeated[first]
+    return np.compress(first, repeated)
 
 
 def vocabulary(features: Features, singles_from: int = 1, pairs_from: int = 2) -> Keys:
