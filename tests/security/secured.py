@@ -100,6 +100,7 @@ def _properties(folder, keys):
     plain = f"{MODULES}.plain.PlainLoginModule required {users};"
     scram = f"{MODULES}.scram.ScramLoginModule required;"
     oauth = f"{MODULES}.oauthbearer.OAuthBearer"
+    validator = f"{oauth}ValidatorCallbackHandler"
     sasl = "listener.name.sasl"
     return {
         "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
@@ -116,8 +117,7 @@ def _properties(folder, keys):
         f"{sasl}.scram-sha-256.sasl.jaas.config": scram,
         f"{sasl}.scram-sha-512.sasl.jaas.config": scram,
         f"{sasl}.oauthbearer.sasl.jaas.config": f"{oauth}LoginModule required;",
-        f"{sasl}.oauthbearer.sasl.server.callback.handler.class": f"{oauth}ValidatorCallbackHandler",
-        f"{sasl}.oauthbearer.connections.max.reauth.ms": 3_600_000,
+        f"{sasl}.oauthbearer.sasl.server.callback.handler.class": validator,
         "sasl.oauthbearer.jwks.endpoint.url": keys.as_uri(),
         "sasl.oauthbearer.expected.audience": AUDIENCE,
         "sasl.oauthbearer.expected.issuer": ISSUER,

@@ -1,0 +1,99 @@
+"""Exact sequences of events, each with its guard and without: the checker must tell them apart."""
+
+import signal
+
+import psutil
+import pytest
+from confluent_kafka import TopicPartition
+
+from tests.faults import checker
+from tests.faults.proxy import END_TRANSACTION, PRODUCE
+
+
+def send(deployment, count=1000):
+    deployment.feed.send(count)
+    deployment.feed.finish()
+
+
+def frozen(worker):
+    return psutil.Process(worker.process.pid).status() == psutil.STATUS_STOPPED
+
+
+@pytest.mark.parametrize("without", ["", "fencing"])
+def test_a_zombie_doubles_results_only_without_fencing(deploy, without):
+    with deploy() as deployment:
+        zombie = deployment.add_worker(without).wait_ready()
+        deployment.order(zombie, "SIGSTOP", "before begin")
+        send(deployment)
+        deployment.wait_until(lambda: frozen(zombie), "the worker to freeze")
+        deployment.add_worker()
+        deployment.catch_up()
+        zombie.process.send_signal(signal.SIGCONT)
+        zombie.wait_until(
+            lambda: zombie.metric("commits_total") or zombie.metric("reconnects_total")
+        )
+        verdict = deployment.verdict()
+    assert (verdict.doubled > 0, bool(verdict.problems)) == (bool(without), bool(without)), verdict
+
+
+@pytest.mark.parametrize("without", ["", "flush"])
+def test_unanswered_results_are_lost_only_without_the_wait_for_them(stage, deploy, without):
+    def swallow_results(link, api_key):
+        if api_key == PRODUCE:
+            link.cut()
+
+    with deploy("--kafka-option=delivery.timeout.ms=4500", exactly_once=False) as deployment:
+        first = deployment.add_worker(without).wait_ready()
+        stage.proxy.on_request = swallow_results
+        send(deployment)
+        first.wait_until(lambda: first.metric("commits_total") or first.metric("reconnects_total"))
+        if without:
+            deployment.retire(first)
+            first.kill()
+            deployment.add_worker()
+        stage.proxy.on_request = lambda link, api_key: None
+        verdict = deployment.verdict()
+    assert (verdict.lost > 0, bool(verdict.problems)) == (bool(without), bool(without)), verdict
+
+
+def test_a_commit_that_arrives_late_cannot_end_the_next_transaction(stage, deploy):
+    """Kafka's classic protocol does not tell one transaction of a producer from its next."""
+    held = []
+
+    def hold_first_commit(link, api_key):
+        if api_key == END_TRANSACTION and not held:
+            held.append(link)
+            link.requests.clear()
+
+    options = ["request.timeout.ms=2000", "transaction.timeout.ms=8000"]
+    with deploy(*(f"--kafka-option={option}" for option in options)) as deployment:
+        worker = deployment.add_worker().wait_ready()
+        stage.proxy.on_request = hold_first_commit
+        send(deployment)
+        deployment.catch_up()
+        worker.wait_until(lambda: worker.metric("records_total") == 1000)
+        deployment.retire(worker)
+        deployment.order(worker, "SIGKILL", "after flush")
+        send(deployment)
+        worker.wait()
+        held[0].resume()
+        deployment.add_worker()
+        verdict = deployment.verdict()
+    assert verdict.problems == []
+
+
+def test_offsets_overtaken_by_retention_are_counted_and_logged(deploy):
+    with deploy() as deployment:
+        deployment.add_worker()
+        send(deployment)
+        deployment.settle()
+        send(deployment)
+        deployment.administer("delete_records", [TopicPartition(deployment.input, 0, 1400)])
+        worker = deployment.add_worker()
+        worker.wait_until(lambda: worker.metric("records_total") == 600)
+        assert worker.metric("expired_records_total") == 400
+        verdict = deployment.verdict()
+        assert (verdict.expired, verdict.problems) == (400, [])
+        output = checker.read_output(deployment.direct, deployment.output)
+        unreported = checker.check(deployment.feed.ledger(), output, deployment.committed())
+        assert unreported.lost > 0
