@@ -5,9 +5,10 @@ MessagePack. That is text already unescaped, behind its length, so kernels can m
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import pairwise
 from types import GenericAlias
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -18,8 +19,9 @@ from stream_sentiment.feeds.paths import EVERY, Path, index_of
 from stream_sentiment.feeds.strings import NEWLINE, terminated
 from stream_sentiment.feeds.values import Values
 
-# Few enough that the objects stay in cache, and that a broken document costs its group little.
-GROUP = 64
+# Documents are parsed in groups of at most about this many and this size: small enough that their
+# objects stay in cache, and that a broken document costs its group little.
+GROUP, GROUP_BYTES = 64, 1 << 19
 
 _ESCAPE = re.compile(rb"\\(?:u(?i:d[89ab]..)\\u(?i:d[c-f]..)|(u(?i:d[89a-f][0-9a-f]{2}))|.)")
 _encode = msgspec.msgpack.Encoder().encode
@@ -27,17 +29,23 @@ _encode = msgspec.msgpack.Encoder().encode
 Decode = Callable[[bytes | memoryview], list[Any]]
 
 
+class Shortcut(NamedTuple):
+    """The few paths that suffice for any object that has the `required` fields, of those types."""
+
+    required: Mapping[str, type]
+    paths: list[Path]
+
+
 class Parser:
     """Keeps what lies along `paths`, whatever its type, and passes over the rest.
 
-    The parser's cost grows with the number of fields it looks for. `shortcut` is a name, and the
-    few paths that suffice for any object with a string of that name. A batch is read that way up
-    to the first group that has another kind of document.
+    The parser's cost grows with the number of fields it looks for. So a batch is read with each
+    shortcut in turn, up to the first group that does not fit it, and only then with all paths.
     """
 
-    def __init__(self, paths: list[Path], shortcut: tuple[str, list[Path]] | None = None) -> None:
+    def __init__(self, paths: list[Path], shortcuts: Iterable[Shortcut] = ()) -> None:
         self._whole = _decoder(_type_for(paths))
-        self._short = _decoder(_struct_for(shortcut[1], shortcut[0])) if shortcut else None
+        self._shortcuts = [_decoder(_struct_for(each.paths, each.required)) for each in shortcuts]
 
     def parse(self, documents: Column, rows: Ints) -> tuple[Values, dict[int, int]]:
         """The values, and by index the fates of the broken documents, whose values are null.
@@ -49,13 +57,13 @@ class Parser:
         data, starts, ends = documents.data, documents.starts, documents.ends
         parts = [packed.NOTHING, packed.array_header(len(documents))]
         broken: dict[int, int] = {}
-        short = self._short
-        for first in range(0, len(documents), GROUP):
-            last = min(first + GROUP, len(documents))
+        decoders = [*self._shortcuts, self._whole]
+        for first, last in pairwise(_group_bounds(documents)):
             group = terminated(data, starts[first:last], ends[first:last], NEWLINE).data
-            part = _pack([(short or self._whole, group)], last - first)
-            if short and isinstance(part, int):
-                short, part = None, _pack([(self._whole, group)], last - first)
+            part = _pack([(decoders[0], group)], last - first)
+            while isinstance(part, int) and len(decoders) > 1:
+                del decoders[0]
+                part = _pack([(decoders[0], group)], last - first)
             if not isinstance(part, int):
                 parts.append(part)
                 continue
@@ -71,10 +79,16 @@ class Parser:
         yield self._whole, document
         if (mended := without_half_pairs(document)) != document:
             yield self._whole, mended
-        # The fault may lie in a field that the shortcut passes over. Among other neighbours the
+        # The fault may lie in a field that a shortcut passes over. Among other neighbours the
         # document would then have been accepted, so it must be here too.
-        if self._short:
-            yield self._short, mended
+        for shortcut in self._shortcuts:
+            yield shortcut, mended
+
+
+def _group_bounds(documents: Column) -> list[int]:
+    groups = (documents.sizes() + GROUP_BYTES // GROUP).cumsum() // GROUP_BYTES
+    firsts = (groups[1:] != groups[:-1]).nonzero()[0] + 1
+    return [0, *firsts.tolist(), len(documents)] if len(documents) else []
 
 
 def _pack(attempts: Iterable[tuple[Decode, bytes | memoryview]], count: int) -> bytes | int:
@@ -129,15 +143,15 @@ def _type_for(paths: list[Path]) -> Any:
         return Any
     items = [path[1:] for path in paths if path[0] == EVERY or index_of(path[0]) is not None]
     array = GenericAlias(list, _type_for(items))
-    return _struct_for(paths) | array | str | int | float | bool | None
+    return _struct_for(paths, {}) | array | str | int | float | bool | None
 
 
-def _struct_for(paths: list[Path], required: str | None = None) -> Any:
+def _struct_for(paths: list[Path], required: Mapping[str, type]) -> Any:
     names = dict.fromkeys(path[0] for path in paths if path[0] != EVERY)
     renamed = {f"field{number}": name for number, name in enumerate(names)}
     fields = [
-        (field, str)
-        if name == required
+        (field, required[name])
+        if name in required
         else (field, _type_for([path[1:] for path in paths if path[0] == name]), msgspec.UNSET)
         for field, name in renamed.items()
     ]

@@ -7,7 +7,7 @@ import numpy as np
 from stream_sentiment.columns import Column, Ints, Mask
 from stream_sentiment.feeds import fates, framing
 from stream_sentiment.feeds.packed import NULL
-from stream_sentiment.feeds.parsing import Parser
+from stream_sentiment.feeds.parsing import Parser, Shortcut
 from stream_sentiment.feeds.paths import FieldPaths, Path, split, split_single
 from stream_sentiment.feeds.posts import Draft, Posts
 from stream_sentiment.feeds.shapes import (
@@ -80,8 +80,10 @@ class FeedReader:
         wrapped = [*bare, *map(split, jetstream.WRAPPED_PATHS)]
         # With a text at its top level, a message is Twitter's or plain, whatever else it has.
         few = [*row, *map(split, twitter.PATHS), RULE_TAGS]
-        shortcut = (self._own_text[0], few) if len(self._own_text) == 1 else None
-        self._parser = Parser([*bare, *_under("payload", wrapped)], shortcut)
+        shortcuts = [Shortcut({self._own_text[0]: str}, few)] if len(self._own_text) == 1 else []
+        # Failing that, one with Jetstream's fields is Jetstream's, the first of `SHAPES`.
+        shortcuts.append(Shortcut(jetstream.EVENT, [*map(split, jetstream.PATHS), *few]))
+        self._parser = Parser([*bare, *_under("payload", wrapped)], shortcuts)
         self._key_names = (*connect.KEY_NAMES, self._id_column)
         keys: list[Path] = [(name,) for name in self._key_names]
         self._key_parser = Parser([*keys, *_under("payload", keys)])

@@ -104,8 +104,9 @@ def test_two_halves_do_not_make_up_for_a_double(halves):
     assert ["error" in line for line in lines] == [True, True, True, False]
 
 
-def test_a_fault_in_a_field_that_is_not_needed_counts_the_same_among_any_neighbours():
-    value = b'{"text":"good","kind":"\xff","data":1e999}'
+@pytest.mark.parametrize("fields", [b'"text":"good"', b'"did":"a","time_us":1'])
+def test_a_fault_in_a_field_that_is_not_needed_counts_the_same_among_any_neighbours(fields):
+    value = b'{%s,"kind":"\xff","data":1e999}' % fields
     assert run([{"limit": {}}, value])[1] == run([value])[0]
 
 
@@ -116,5 +117,5 @@ def test_sound_messages_are_parsed_once(shape, monkeypatch):
     values = messages.make(shape, [GOOD], 1000)
     pipeline().process(batch(values))
     documents = sum(value.startswith(b"{") + (b'"payload":"{' in value) for value in values)
-    # The first group of each pass may be begun with the shortcut.
-    assert documents <= sum(parsed) <= documents + 2 * parsing.GROUP
+    # Each of two shortcuts may be tried on one group in vain, and again inside strings.
+    assert documents <= sum(parsed) <= documents + 4 * parsing.GROUP

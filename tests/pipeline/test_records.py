@@ -1,8 +1,10 @@
 import json
 import random
+import re
 from collections import Counter, defaultdict
 from decimal import Decimal
 from importlib.resources import files
+from pathlib import Path
 from types import SimpleNamespace
 
 import jsonschema
@@ -11,6 +13,7 @@ import numpy as np
 import pytest
 
 from stream_sentiment.columns import Column
+from stream_sentiment.feeds import fates
 from stream_sentiment.model.catalog import resolve
 from stream_sentiment.model.table import LABELS
 from stream_sentiment.pipeline.distribution import Distribution
@@ -179,3 +182,12 @@ def test_another_model_leaves_the_first_pipeline_as_it_was():
     other = pipeline().with_model(resolve("nb"))
     assert printed(other.process(batch([GOOD])))[0]["model"].startswith("nb-")
     assert one(GOOD)["model"].startswith("lr-")
+
+
+def test_the_docs_list_every_reason_and_show_valid_records():
+    docs = Path(__file__).parents[2] / "docs"
+    listed = re.findall(r"^\| `(\w+)` \|", (docs / "input.md").read_text(), re.MULTILINE)
+    assert {*listed} == {*fates.SKIPPED.values(), *(reason for reason, _ in fates.BROKEN.values())}
+    shown = re.findall(r'^\{"type":.*', (docs / "output.md").read_text(), re.MULTILINE)
+    for name, record in zip(("result", "distribution"), shown, strict=True):
+        validator(name).validate(json.loads(record))

@@ -7,16 +7,18 @@ from stream_sentiment.feeds.strings import joined
 from stream_sentiment.feeds.values import Values
 
 _COMMIT = ("operation", "collection", "rkey", "record.text")
-PATHS = ("did", "time_us", "kind", *(f"commit.{path}" for path in _COMMIT))
+PATHS = ("did", "time_us", *(f"commit.{path}" for path in _COMMIT))
 WRAPPED_PATHS = ("$type", "time", *_COMMIT)
 MARKS = ("did", "$type")
+# Any message with these fields matches.
+EVENT = {"did": str, "time_us": int}
 
 _POSTS = b"app.bsky.feed.post"
 
 
 def matches(messages: Values) -> Mask:
-    event = messages["time_us"].exist() | messages["time"].exist() | messages["commit"].exist()
-    found = event & messages["did"].begin_with(b"did:")
+    event = messages["time_us"].exist() | messages["commit"].exist() | messages["rkey"].exist()
+    found = event & messages["did"].are_strings()
     if messages.have_any(["$type"]):
         found |= messages["$type"].begin_with(b"network.bsky.jetstream.")
     return found
