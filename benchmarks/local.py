@@ -18,7 +18,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from statistics import median
 
@@ -105,8 +105,14 @@ class Cases:
         from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
         classify = Classifier.load("lr").classify
-        predict = partial(fasttext_peer.predict, fasttext_peer.load(self.fasttext_file))
-        classify("load the compiled code")
+        model = fasttext_peer.load(self.fasttext_file)
+
+        def predict(texts: list[str]) -> object:
+            # Faster in steps than in one call.
+            steps = range(0, len(texts), 1024)
+            return [fasttext_peer.predict(model, texts[at : at + 1024]) for at in steps]
+
+        classify(self.texts[-20_000:])  # loads the compiled code and its tables
         for count in (1_000, 100_000):
             texts = self.texts[:count]
             name = f"`Classifier.classify`, {count:,} texts"
@@ -136,7 +142,7 @@ class Cases:
         tweets = list({post["text"]: 0 for post in corpus.labelled(self.data, corpus.HELD_OUT)})
         if any(tokens(text) != classic.classic_tokens(text, stop_words) for text in tweets):
             sys.exit("the classic tokens differ from NLTK's")
-        classifier.classify("load the compiled code")
+        classifier.classify(tweets)
 
         def from_cold(texts: list[str]) -> None:
             classic._run_reader.cache_clear()

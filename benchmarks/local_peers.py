@@ -16,7 +16,7 @@ from pathlib import Path
 
 import msgspec
 
-BATCH = 4096
+BATCH = 1024
 
 
 class Post(msgspec.Struct, gc=False):

@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any, Literal, Self, cast, overload
 
+import msgspec
 import numpy as np
 
 from stream_sentiment.columns import Bytes, Column, Floats, Ints, Mask
 from stream_sentiment.feeds.fates import BROKEN, POST, SKIPPED
+from stream_sentiment.feeds.values import Values
 from stream_sentiment.model.catalog import resolve
 from stream_sentiment.model.explain import Explanation, explain
 from stream_sentiment.model.table import LABELS, Model
@@ -164,10 +167,14 @@ def choose_model(
 
 
 def _column(texts: list[Any]) -> Column:
-    try:
-        return Column.of_texts(texts)
-    except (AttributeError, TypeError):
-        return Column.of_texts([_text(value) for value in texts])
+    """MessagePack turns a whole list into UTF-8 in one call, several times as fast as a loop."""
+    with suppress(TypeError, ValueError, OverflowError):
+        data = np.frombuffer(msgspec.msgpack.encode(texts), np.uint8)
+        start = np.zeros(1, np.int64)
+        column = Values(data, start, start).items().strings()
+        if column.starts.min() >= 0:
+            return column
+    return Column.of_texts([_text(value) for value in texts])
 
 
 def _text(value: object) -> str:

@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 
 from stream_sentiment.columns import Bytes, Column, Ints
-from stream_sentiment.compiled import inlined, kernel
+from stream_sentiment.compiled import byte_at, inlined, kernel
 from stream_sentiment.errors import InputError
 from stream_sentiment.files.rows import Rows
 
@@ -39,21 +39,37 @@ def delimited_rows(chunks: Iterable[bytes], delimiter: str, source: str) -> Iter
 
 
 @inlined
-def _copy_quoted(data: Bytes, at: int, separator: int, out: Bytes, size: int) -> tuple[int, int]:
-    """Copy the cell whose opening quote is at `at`; give where it ends and the size of `out`."""
-    at += 1
+def _copy_until(data: Bytes, at: int, stop: int, out: Bytes, size: int) -> int:
+    """Copy to `out[size:]` up to the next `stop` or LF, and give how many bytes that was."""
+    count, code = 0, byte_at(data, at)
+    while code != stop and code != LINE_FEED:
+        out[np.uint64(size + count)] = code
+        count += 1
+        code = byte_at(data, at + count)
+    return count
+
+
+@inlined
+def _copy_quoted(
+    data: Bytes, at: int, separator: int, out: Bytes, size: int
+) -> tuple[int, int, int]:
+    """Copy the cell that opens at `at`; give its end, the size of `out` and its line breaks."""
+    at, breaks = at + 1, 0
     while at < len(data):
-        if data[at] == QUOTE:
+        count = _copy_until(data, at, QUOTE, out, size)
+        at, size = at + count, size + count
+        if data[at] == LINE_FEED:
+            breaks += 1
+        else:
             at += 1
             if data[at] != QUOTE:
                 while data[at] == SPACE and separator != SPACE:
                     at += 1
                 closed = data[at] == separator or data[at] == LINE_FEED
-                return (at if closed else MALFORMED), size
+                return (at if closed else MALFORMED), size, breaks
         out[size] = data[at]
-        size += 1
-        at += 1
-    return UNFINISHED, size
+        at, size = at + 1, size + 1
+    return UNFINISHED, size, breaks
 
 
 @kernel
@@ -73,20 +89,16 @@ def _split(
             while data[at] == SPACE and separator != SPACE:
                 at += 1
             cells[0, cell] = size
-            end, filled = MALFORMED, size
+            end, filled, inner_breaks = MALFORMED, size, 0
             if data[at] == QUOTE:
-                end, filled = _copy_quoted(data, at, separator, out, size)
+                end, filled, inner_breaks = _copy_quoted(data, at, separator, out, size)
             if end == UNFINISHED and not final:
                 return count, row_start, line
             if end >= 0:
-                for index in range(size, filled):
-                    breaks += out[np.uint64(index)] == LINE_FEED
-                at, size = end, filled
+                at, size, breaks = end, filled, breaks + inner_breaks
             else:
-                while data[at] != separator and data[at] != LINE_FEED:
-                    out[size] = data[at]
-                    size += 1
-                    at += 1
+                copied = _copy_until(data, at, separator, out, size)
+                at, size = at + copied, size + copied
                 while size > cells[0, cell] and out[size - 1] == SPACE:
                     size -= 1
             cells[1, cell] = size

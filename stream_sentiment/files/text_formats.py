@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from stream_sentiment.errors import InputError
-from stream_sentiment.files.decoding import checked_utf8
+from stream_sentiment.files.decoding import checked_utf8, with_line_feeds
 from stream_sentiment.files.delimited import delimited_rows
 from stream_sentiment.files.header import (
-    HEAD_ROWS,
     Head,
     Header,
     find_header,
@@ -24,6 +23,8 @@ HEAD_CHARACTERS = 1 << 18
 DELIMITERS = ("\t", ",", ";", "|")
 # An array of objects or strings, or an object whose first line does not close it.
 SPREAD_JSON = re.compile(r'\s*(\[\s*(\{|"[^"\n]*"\s*[,\]]|\]\s*\Z|\Z)|\{ *\n\s*("|\Z))')
+LINE_END = re.compile(r"\r\n?")
+FIRST_LINE_END = re.compile(r"\S[ \t]*[\r\n]")
 JSON_ARRAY = re.compile(r"\s*\[")
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
@@ -31,7 +32,7 @@ JSON_OBJECT = re.compile(r'\s*\{\s*"')
 def read_text(texts: Iterator[str], name: str, suffix: str, options: FileOptions) -> Source:
     """What the first lines say the file is, helped by its suffix, unless `options` say it."""
     head = _first_lines(texts)
-    texts = chain([head], texts)
+    texts, head = chain([head], texts), LINE_END.sub("\n", head[: 2 * HEAD_CHARACTERS])
     if head[:1024].count("\0") > max(1, len(head[:1024]) // 8):
         raise InputError(f"{name} is not text. If it is UTF-16, add --encoding utf-16-le")
     chosen = options.format
@@ -62,14 +63,15 @@ def _first_lines(texts: Iterator[str]) -> str:
     head = ""
     for text in texts:
         head += text
-        if "\n" in head.lstrip() or len(head) > HEAD_CHARACTERS:
+        if FIRST_LINE_END.search(head) or len(head) > HEAD_CHARACTERS:
             break
     return head
 
 
 def _messages(texts: Iterator[str], name: str) -> MessageFile:
     """A wrong byte spoils only its own record, as it does on a topic."""
-    return MessageFile(name, lines_of(text.encode(errors="surrogateescape") for text in texts))
+    chunks = with_line_feeds(text.encode(errors="surrogateescape") for text in texts)
+    return MessageFile(name, lines_of(chunks))
 
 
 def _plain(chunks: Iterator[bytes], name: str) -> Table:
@@ -105,7 +107,7 @@ def _layout(
 def _fit(header: Header, head: Head, delimiter: str) -> tuple[bool, int, bool, int]:
     """Several columns beat one; then what counts is how many rows have the header's width."""
     width = len(header.names)
-    full = sum(len(row) == width for row in head[:HEAD_ROWS])
+    full = sum(len(row) == width for row in head)
     return width > 1, full, not delimiter, width
 
 
