@@ -74,4 +74,3 @@ def command(files: tuple[str, ...], **options: Any) -> None:
         case _:
             chunks = as_json(batches, explainer)
     write(chunks, output)
-    run.finish()

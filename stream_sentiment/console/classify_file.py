@@ -59,7 +59,8 @@ class Run:
 
     def over_texts(self, texts: Sequence[str]) -> Iterator[Classified]:
         rows = Rows.of_column(Column.of_texts(texts), np.arange(1, len(texts) + 1))
-        return self._table(Table("--text", ["text"], iter([rows])), FileOptions(), "")
+        yield from self._table(Table("--text", ["text"], iter([rows])), FileOptions(), "")
+        self._finish()
 
     def over_files(self, names: Sequence[str]) -> Iterator[Classified]:
         """A record without an id gets its number, after its file's name if there are several."""
@@ -69,8 +70,9 @@ class Run:
                 yield from self._source(source, f"{name}:" if len(names) > 1 else "")
             if self._records == before:
                 raise InputError(f"{source.name} is empty: it has no posts")
+        self._finish()
 
-    def finish(self) -> None:
+    def _finish(self) -> None:
         """Say what was not scored. If every record was broken, the run has failed."""
         if self._errors.total() == self._records:
             raise InputError(f"no record could be read; {self._first_error}")
