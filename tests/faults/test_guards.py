@@ -1,6 +1,7 @@
 """Exact sequences of events, each with its guard and without: the checker must tell them apart."""
 
 import signal
+import socket
 
 import psutil
 import pytest
@@ -57,21 +58,22 @@ def test_unanswered_results_are_lost_only_without_the_wait_for_them(stage, deplo
 
 
 def test_a_commit_that_arrives_late_cannot_end_the_next_transaction(stage, deploy):
-    """Kafka's classic protocol does not tell one transaction of a producer from its next."""
+    """The library sends a commit again after a hang-up, while the first may still be on its way;
+    and to the broker, only a new epoch sets one transaction of a producer apart from its next.
+    """
     held = []
 
-    def hold_first_commit(link, api_key):
+    def hold_first_commit_and_hang_up(link, api_key):
         if api_key == END_TRANSACTION and not held:
             held.append(link)
             link.requests.clear()
+            link.client.shutdown(socket.SHUT_RDWR)
 
-    options = ["request.timeout.ms=2000", "transaction.timeout.ms=8000"]
-    with deploy(*(f"--kafka-option={option}" for option in options)) as deployment:
+    with deploy() as deployment:
         worker = deployment.add_worker().wait_ready()
-        stage.proxy.on_request = hold_first_commit
+        stage.proxy.on_request = hold_first_commit_and_hang_up
         send(deployment)
         deployment.catch_up()
-        worker.wait_until(lambda: worker.metric("records_total") == 1000)
         deployment.retire(worker)
         deployment.order(worker, "SIGKILL", "after flush")
         send(deployment)
