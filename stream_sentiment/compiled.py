@@ -1,11 +1,11 @@
-"""The decorators of all Numba code.
+"""The decorators of all Numba code. Numba checks no bounds."""
 
-Numba checks no bounds, and its cache notices a change only in a kernel's own file. A kernel
-therefore calls only kernels of its own module and of this one.
-"""
-
+import hashlib
+import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -14,8 +14,29 @@ from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OWN_IMPORT = re.compile(rb"\nfrom stream_sentiment\.([\w.]+) import ([\w, ]*)")
+
+
+@cache
+def _fingerprint(module: Path) -> bytes:
+    """A digest of a module's source and of all the package's modules that it imports."""
+    source = module.read_bytes()
+    digest = hashlib.sha256(source)
+    for origin, names in _OWN_IMPORT.findall(source):
+        path = Path(__file__).parent.joinpath(*origin.decode().split("."))
+        modules = [path / name for name in names.decode().split(", ")] if path.is_dir() else [path]
+        for imported in modules:
+            digest.update(_fingerprint(imported.with_suffix(".py")))
+    return digest.digest()
+
 
 class _Cache(FunctionCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba watches only a kernel's own file, and so would run stale code after an upgrade
+        # that changes a step or a table that the kernel takes from another.
+        self._cache_file._source_stamp = _fingerprint(Path(function.__code__.co_filename))
+
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first load its whole compiler and SciPy, which is half of our start-up.
         rtsys.initialize(context)
