@@ -90,11 +90,16 @@ services:
   feed:
     <<: *product
     command: [feed, demo]
-    environment: *settings
+    # A forgotten feed should not come back after a reboot and fill the disk.
+    restart: on-failure
+    environment:
+      <<: *settings
+      STREAM_SENTIMENT_RATE: "50"
 
   bluesky:
     <<: *product
     profiles: [bluesky]
+    restart: on-failure
     command: [feed, bluesky]
     environment:
       <<: *settings

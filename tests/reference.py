@@ -37,6 +37,7 @@ def option_row(option, ctx):
     flags = " / ".join([*option.opts, *option.secondary_opts])
     extra = option.get_help_extra(ctx)
     default = extra.get("required") or re.sub(r"^\((.*)\)$", r"\1", extra.get("default", ""))
+    value, default = re.sub(r"(INTEGER|FLOAT)( RANGE)?", "N", value), default.strip('"')
     limit = "" if isinstance(option, Setting) else " Command line only."
     return f"`{flags}{value}`", default, (option.help or "") + limit
 

@@ -121,12 +121,12 @@ groups:
           action: The mood or the kind of post has changed. Label a sample from --review-topic, so that the trainer can measure and adapt the model.
 
       - alert: SentimentVocabularyDrift
-        expr: avg by (job) (stream_sentiment_drift_unknown_word_ratio >= 0) > 0.25
+        expr: avg by (job) (stream_sentiment_drift_unknown_word_ratio >= 0) > 0.15
         for: 1h
         labels: {severity: info}
         annotations:
           summary: The model does not know {{ $value | humanizePercentage }} of the words it reads.
-          condition: Over 25% of words are unknown
+          condition: Over 15% of words are unknown
           action: Check that the text field holds the post and nothing else. If it does, label a sample from --review-topic for the trainer.
 
       - alert: SentimentReloadFailing

@@ -38,6 +38,8 @@ class Commands(click.Group):
         module = importlib.import_module(f"stream_sentiment.cli.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         add_config_option(command)
+        # click would cut a summary at the edge of the terminal. This one is wrapped.
+        command.short_help = command.get_short_help_str(limit=200)
         return command
 
     def resolve_command(

@@ -11,6 +11,7 @@ from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.reading import TopicReader
 from stream_sentiment.console.letters import DeadLetter, Ledger, State, read_letters
 from stream_sentiment.console.view import utc
+from stream_sentiment.console.written import require_written
 from stream_sentiment.terminal import printable
 
 _ROW = "{:<19}  {:<8}  {:<22}  {:<20}  {}"
@@ -27,6 +28,7 @@ class ListSettings:
 
 def list_letters(connection: Connection, topic: str, settings: ListSettings) -> None:
     counts: Counter[tuple[str, State]] = Counter()
+    require_written(connection, topic)
     with TopicReader(connection, topic) as reader:
         ledger = Ledger(connection, topic)
         for letters in read_letters(reader, settings.reasons):

@@ -10,6 +10,7 @@ from stream_sentiment.broker.topics import ensure_topics
 from stream_sentiment.broker.writing import TopicWriter
 from stream_sentiment.columns import Column
 from stream_sentiment.console.letters import DeadLetter, Ledger, State, read_letters
+from stream_sentiment.console.written import require_written
 from stream_sentiment.errors import BrokerError
 
 LETTERS_A_TRANSACTION = 5_000
@@ -24,6 +25,7 @@ _NOT_SENT: dict[State, str] = {
 def replay(connection: Connection, topic: str, reasons: frozenset[str]) -> Counter[State]:
     """Returns the states in which the letters were found. Those `waiting` have been sent."""
     found: Counter[State] = Counter()
+    require_written(connection, topic)
     with TopicReader(connection, topic) as reader:
         # A record that fails again comes back at once, and must wait for the next replay.
         ends = reader.end_offsets()

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from stream_sentiment.columns import Floats
-from stream_sentiment.console.board import Board, Steps
+from stream_sentiment.console.board import OTHER_TAGS, Board, Steps
 from stream_sentiment.console.windows import COUNT, HISTOGRAM, LABEL_COUNTS, SCORE_SUM, WIDTH
 from stream_sentiment.terminal import printable
 
@@ -55,6 +55,8 @@ def draw(board: Board, width: int, max_rows: int | None = None) -> RenderableTyp
         )
     hidden = len(order) - len(names)
     more = f"; {hidden:,} more tags (--tag picks one)" if hidden else ""
+    if OTHER_TAGS in totals:
+        more += f"\nSome of a tag's posts may be under {OTHER_TAGS}; --tag or --csv counts them all"
     return Group(table, Text(_period(board) + more, "dim"))
 
 

@@ -17,6 +17,7 @@ from stream_sentiment.console import export
 from stream_sentiment.console.board import Board
 from stream_sentiment.console.view import draw
 from stream_sentiment.console.windows import CLOCK_SKEW_MS, MINUTE_MS, Summer
+from stream_sentiment.console.written import require_written
 from stream_sentiment.terminal import printable
 
 REDRAW_S = 0.5
@@ -76,7 +77,7 @@ def output_console() -> Console:
 
 def show(connection: Connection, settings: WatchSettings) -> None:
     console, view = output_console(), LiveView(settings)
-    with _reader(connection, settings.topic, settings.span.start_ms()) as reader:
+    with _reader(connection, settings, settings.span.start_ms()) as reader:
         with Console(stderr=True).status("Reading distributions"):
             for records in reader.to_end():
                 view.add(records)
@@ -104,7 +105,7 @@ def write(connection: Connection, settings: WatchSettings, form: Literal["json",
     write_windows = export.write_json if form == "json" else export.write_csv
     with (
         closing(export.MergedWindows(settings.every_ms)) as merged,
-        _reader(connection, settings.topic, since_ms) as reader,
+        _reader(connection, settings, since_ms) as reader,
     ):
         for records in reader.to_end():
             merged.add(summer.sum(records, since_ms))
@@ -122,6 +123,7 @@ def write(connection: Connection, settings: WatchSettings, form: Literal["json",
                 print(note, file=sys.stderr)
 
 
-def _reader(connection: Connection, topic: str, since_ms: int | None) -> TopicReader:
+def _reader(connection: Connection, settings: WatchSettings, since_ms: int | None) -> TopicReader:
+    require_written(connection, settings.topic, wait=settings.follow)
     written_ms = None if since_ms is None else max(since_ms - CLOCK_SKEW_MS, 0)
-    return TopicReader(connection, topic, since_ms=written_ms)
+    return TopicReader(connection, settings.topic, since_ms=written_ms)

@@ -25,7 +25,7 @@ from stream_sentiment.console.windows import (
     WIDTH,
     Window,
 )
-from tests.clients import create_topic, produce
+from tests.clients import create_topic, produce, unique
 
 MINUTE = 60_000
 NOW = int(time.time()) // 60 * MINUTE
@@ -139,6 +139,19 @@ def test_a_missing_topic_is_named(watch):
     assert "never-made" in watch([], "--distribution-topic", "never-made", code=5).stderr
 
 
+def test_following_waits_for_the_first_worker(kafka):
+    topic = unique()
+    command = [sys.executable, "-m", "stream_sentiment", "watch", "--json", "--follow"]
+    command += ["--bootstrap-servers", kafka, "--distribution-topic", topic]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            assert process.stderr.readline().startswith(b"Waiting")
+            produce(kafka, create_topic(kafka, topic), [distribution(count=3)])
+            assert json.loads(process.stdout.readline())["count"] == 3
+        finally:
+            process.terminate()
+
+
 def one_post(score=0.5):
     totals = np.zeros(WIDTH)
     totals[[COUNT, LABEL_COUNTS.start, HISTOGRAM.start]] = 1
@@ -160,7 +173,7 @@ def test_the_board_stays_small_and_loses_no_post():
     assert len(totals.starts) <= board.MAX_STEPS
     assert len(totals.tags) <= board.MAX_TAGS + 1
     assert sum(step[COUNT] for steps in totals.tags.values() for step in steps.values()) == 40_000
-    assert "more tags" in rendered(totals, 80, 5)[-1]
+    assert "more tags" in rendered(totals, 80, 5)[-2]
     totals.forget_before(10**6 * MINUTE)
     assert not totals.tags
 

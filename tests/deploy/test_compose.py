@@ -11,9 +11,11 @@ from urllib.parse import urlencode
 
 import pytest
 import yaml
+from click.testing import CliRunner
 from websockets.sync.server import serve
 
-from tests.clients import read_all, wait_until
+from stream_sentiment.cli.main import cli
+from tests.clients import produce, read_all, wait_until
 from tests.cluster import Cluster, free_port
 from tests.deploy.running import DEPLOY, Local, compose_services, run, send_labels, tool
 from tests.needs import started
@@ -77,7 +79,7 @@ def stack(services, tmp_path_factory):
             return running.enter_context(Local(command, given, places, folder))
 
         running.enter_context(started(cluster))
-        feed, trainer = up("feed"), up("trainer", INTERVAL="1").wait_ready()
+        feed, trainer = up("feed", RATE="400"), up("trainer", INTERVAL="1").wait_ready()
         workers = [up("worker"), up("worker", SHADOW="nb")]
         prometheus = running.enter_context(prometheus_for(workers, trainer, folder))
 
@@ -171,6 +173,23 @@ def test_the_dashboards_arithmetic_over_two_workers_equals_a_recount(stack):
         negative = [result for result in tagged if result["label"] == "negative"]
         assert means[tag] == pytest.approx(sum(r["score"] for r in tagged) / len(tagged), abs=1e-6)
         assert shares[tag] == pytest.approx(len(negative) / len(tagged))
+
+
+def test_the_workers_dead_letters_are_listed_and_replayed(stack):
+    produce(stack.kafka, "tweets", [{"key": b"marked", "value": b'{"text": "cut sho'}])
+
+    def copies(topic, at_least):
+        def found():
+            values = [m.value() for m in read_all(stack.kafka, topic) if m.key() == b"marked"]
+            return values if len(values) >= at_least else None
+
+        return wait_until(found)
+
+    copies("sentiment.dead-letters", 1)
+    for action, expected in (("list", "invalid_json (waiting)"), ("replay", "Replayed")):
+        arguments = ["dead-letters", action, "--bootstrap-servers", stack.kafka]
+        assert expected in CliRunner().invoke(cli, arguments).output
+    assert copies("tweets", 2) == [b'{"text": "cut sho'] * 2
 
 
 def test_the_bluesky_service_bridges_a_local_jetstream(stack):
