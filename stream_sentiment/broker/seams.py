@@ -4,6 +4,7 @@ The library has no public way to read or write whole batches, to bound a transac
 to keep a poll from joining the group. tests/broker holds these seams to its per-record API.
 """
 
+import threading
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -12,6 +13,7 @@ from kafka import errors
 from kafka.consumer.fetcher import Fetcher
 from kafka.producer.future import FutureRecordMetadata
 from kafka.producer.producer_batch import ProducerBatch
+from kafka.protocol.producer import ProduceRequest
 from kafka.record.memory_records import MemoryRecordsBuilder
 from kafka.structs import TopicPartition
 
@@ -108,6 +110,22 @@ def committed(consumer: Consumer, seconds: float) -> dict[int, int]:
 def never_split(producer: Producer) -> None:
     """A split would tie our one future to only the first half of its batch."""
     producer._sender._can_split = lambda batch, error: False
+
+
+def watch_for_strays(producer: Producer) -> threading.Event:
+    """Set once a transaction's request goes unanswered. The library sends it again in silence."""
+    network, strayed = producer._sender._client, threading.Event()
+    send = network.send
+
+    def watched(node: Any, request: Any, **options: Any) -> Future:
+        future = send(node, request, **options)
+        # A stray batch does no harm: its sequence number gives it away.
+        if not isinstance(request, ProduceRequest):
+            future.add_errback(lambda _: strayed.set())
+        return future
+
+    network.send = watched
+    return strayed
 
 
 def enqueue(producer: Producer, topic: str, bodies: list[Body]) -> list[Future]:

@@ -79,24 +79,8 @@ class TopicWriter:
         self._unanswered: deque[_Sent] = deque()
         self._unanswered_bytes = self._sends = 0
         self._in_transaction = False
-        with attempting(f"reach Kafka at {connection.bootstrap_servers}"):
-            self._producer = connection.producer(
-                **_TUNING,
-                transactional_id=transactional_id,
-                enable_idempotence=idempotent,
-                acks="all",
-                # Without sequence numbers, only this keeps the order through a retry.
-                max_in_flight_requests_per_connection=5 if idempotent else 1,
-                metrics_enabled=False,
-            )
-        seams.never_split(self._producer)
-        if transactional_id is not None:
-            try:
-                with self._attempting("start transactions"):
-                    self._producer.init_transactions()
-            except BaseException:
-                self.close()
-                raise
+        self._transactional_id, self._idempotent = transactional_id, idempotent
+        self._connect()
 
     def __enter__(self) -> Self:
         return self
@@ -112,6 +96,11 @@ class TopicWriter:
         return self._limits[topic]
 
     def begin(self) -> None:
+        if self._strayed.is_set():
+            # A commit of the last transaction may still be on its way, and would end this one half
+            # written. Only a new producer's epoch lets the broker tell the two apart.
+            self.close()
+            self._connect()
         with self._attempting("begin a transaction"):
             self._producer.begin_transaction()
         self._in_transaction = True
@@ -156,6 +145,27 @@ class TopicWriter:
             with suppress(errors.KafkaError):
                 seams.end_transaction(self._producer, False, 2)
         seams.abandon(self._producer)
+
+    def _connect(self) -> None:
+        with attempting(f"reach Kafka at {self._connection.bootstrap_servers}"):
+            self._producer = self._connection.producer(
+                **_TUNING,
+                transactional_id=self._transactional_id,
+                enable_idempotence=self._idempotent,
+                acks="all",
+                # Without sequence numbers, only this keeps the order through a retry.
+                max_in_flight_requests_per_connection=5 if self._idempotent else 1,
+                metrics_enabled=False,
+            )
+        seams.never_split(self._producer)
+        self._strayed = seams.watch_for_strays(self._producer)
+        if self._transactional_id is not None:
+            try:
+                with self._attempting("start transactions"):
+                    self._producer.init_transactions()
+            except BaseException:
+                self.close()
+                raise
 
     def _await_answers(self, leave: int) -> None:
         deadline = time.monotonic() + _DEADLINE_SECONDS
