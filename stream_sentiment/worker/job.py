@@ -50,13 +50,16 @@ def run_worker(
         model = follower.current if follower else resolve(choice.model or "lr", choice.store)
         shadow = Shadow(resolve(choice.shadow, choice.store)) if choice.shadow else None
         pipeline = Pipeline(model, settings.pipeline)
+        worker = Worker(connection, settings, pipeline, service, metrics, follower, shadow)
+        # A wrong password should not have to wait for the compiler.
+        worker.check_access()
         log.info("preparing model %s; a first run also compiles the code", model.name)
         warm_up(pipeline)
         if shadow:
             pipeline.with_model(shadow.model).warm_up()
         # Numba leaves a great many objects behind, which each full collection would walk.
         gc.freeze()
-        Worker(connection, settings, pipeline, service, metrics, follower, shadow).run()
+        worker.run()
 
 
 def warm_up(pipeline: Pipeline) -> None:

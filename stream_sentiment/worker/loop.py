@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from stream_sentiment.broker.backlog import Step
 from stream_sentiment.broker.connection import Connection
@@ -50,6 +51,13 @@ class Worker:
         self._metrics = metrics
         self._began = 0.0
         self._pause = FIRST_PAUSE
+        # After a failure, having joined the group again does not yet show that the work gets done.
+        self._failing = False
+
+    def check_access(self) -> None:
+        """Raises `BrokerError` if the cluster refuses us. One that is away is left to `run`."""
+        with suppress(TemporaryError):
+            self._sessions.prepare()
 
     def run(self) -> None:
         """Until the service is stopping. Raises `BrokerError` for what waiting cannot mend."""
@@ -70,7 +78,7 @@ class Worker:
     def _serve(self, session: Session) -> None:
         while not self._service.stopping.is_set():
             joined = session.reader.joined()
-            self._report(ready=joined, reader=session.reader)
+            self._report(ready=joined and not self._failing, reader=session.reader)
             if not joined:
                 continue
             batches: list[Batch] = []
@@ -82,7 +90,9 @@ class Worker:
                     session.commit()
             except TemporaryError:
                 self._metrics.commit_failures.inc(bool(batches))
+                self._failing = True
                 raise
+            self._failing = False
             if batches:
                 self._accounts.committed(batches, time.monotonic() - self._began)
                 self._pause = FIRST_PAUSE

@@ -61,18 +61,24 @@ class Sessions:
         self._transactions_checked = False
         self._refused: dict[str, int] = {}
 
-    @contextmanager
-    def open(self) -> Iterator[Session]:
+    def prepare(self) -> dict[str, int]:
+        """Logs in, and sees to topics and transactions. Returns each written topic's size limit."""
         connection, settings, topics = self._connection, self._settings, self._settings.topics
         with catalog(connection) as cluster:
             # Results get as many partitions as posts; the other topics see little traffic.
             partitions = {topics.output: cluster.require(topics.input)}
             cluster.ensure(dict.fromkeys(settings.written_topics, 1) | partitions)
             limits = self._size_limits(cluster, settings.written_topics)
-        name = self._transactional_id if settings.exactly_once else None
-        if name and not self._transactions_checked:
-            require_transactions(connection, name)
+        if settings.exactly_once and not self._transactions_checked:
+            require_transactions(connection, self._transactional_id)
             self._transactions_checked = True
+        return limits
+
+    @contextmanager
+    def open(self) -> Iterator[Session]:
+        connection, settings, topics = self._connection, self._settings, self._settings.topics
+        limits = self.prepare()
+        name = self._transactional_id if settings.exactly_once else None
         # The writer comes first: it aborts what the last one left open, which the reader awaits.
         with (
             TopicWriter(connection, name, limits, idempotent=settings.exactly_once) as writer,
@@ -88,9 +94,12 @@ class Sessions:
         limits = {}
         for topic in topics:
             limit = cluster.size_limit(topic) or DEFAULT_SIZE_LIMIT
-            # Without the DescribeConfigs ACL, refusals are all there is to go by.
             if limit >= self._refused.get(topic, limit + 1):
+                # Without the DescribeConfigs ACL, refusals are all there is to go by.
                 limit = self._refused[topic] // 2
+            else:
+                # The refusal is explained, and must not hold the limit down once that is raised.
+                self._refused.pop(topic, None)
             if limit < MIN_SIZE_LIMIT:
                 raise BrokerError(
                     f"topic {topic} takes only very small records:"
