@@ -30,22 +30,16 @@ _SPACE_BETWEEN_TOKENS = re.compile(
 )
 # Most runs are one word and perhaps some punctuation, and need no tokenizer.
 _PLAIN_WORD = re.compile(r"""["']?([A-Za-z]+(?:['-][A-Za-z]+)?)(?:[,.]|[!?"']*)""")
-# Every suffix that Porter's rules rewrite ends in one of these.
-_STEMMED_ENDINGS = (
-    *"seiy",
-    "ed",
-    "ing",
-    "al",
-    "ul",
-    "ll",
-    "er",
-    "or",
-    "ion",
-    "ism",
-    "ic",
-    "nt",
-    "ou",
-)
+# Every suffix that a step of Porter's algorithm rewrites ends in one of these.
+_STEP_ENDINGS = {
+    "_step1a": "s",
+    "_step1b": "ed ing",
+    "_step1c": "y",
+    "_step2": "tional nci izer li ation ator alism ness iti logi",
+    "_step3": "icate ative alize iciti ical ful ness",
+    "_step4": "al nce er ic ble ant ent ion ou ism ate iti ous ive ize",
+    "_step5b": "ll",
+}
 
 Tokens = tuple[str, ...]
 
@@ -85,14 +79,11 @@ class _Cache(dict[str, Tokens]):
 
 @lru_cache(maxsize=2)
 def _run_reader(stop_words: frozenset[str]) -> Callable[[str], Tokens]:
-    stem = PorterStemmer().stem
+    stem = _quick_stemmer().stem
     find_words = casual.TweetTokenizer().PHONE_WORD_RE.findall
 
     def read_word(word: str) -> Tokens:
-        if word in stop_words or word in string.punctuation:
-            return ()
-        lower = word.lower()
-        return (stem(word) if lower.endswith(_STEMMED_ENDINGS) else lower,)
+        return () if word in stop_words or word in string.punctuation else (stem(word),)
 
     stems = _Cache(read_word).__getitem__
 
@@ -105,6 +96,18 @@ def _run_reader(stop_words: frozenset[str]) -> Callable[[str], Tokens]:
         return tuple(chain.from_iterable(map(stems, map(_lower_unless_emoticon, words))))
 
     return _Cache(read_run).__getitem__
+
+
+def _quick_stemmer() -> PorterStemmer:
+    """NLTK builds a step's whole list of rules for each word: skip steps that cannot fire."""
+    stemmer = PorterStemmer()
+
+    def guarded(step: Callable[[str], str], endings: tuple[str, ...]) -> Callable[[str], str]:
+        return lambda word: step(word) if word.endswith(endings) else word
+
+    for name, endings in _STEP_ENDINGS.items():
+        setattr(stemmer, name, guarded(getattr(stemmer, name), tuple(endings.split())))
+    return stemmer
 
 
 def _three_of(repeat: re.Match[str]) -> str:

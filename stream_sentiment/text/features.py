@@ -51,8 +51,11 @@ def fast_tokens(texts: Sequence[str]) -> list[list[str]]:
 
 def term_keys(terms: Sequence[str]) -> Keys:
     """The key of each term, which must be spelled as its tokenizer gives it, and not be empty."""
-    column = Column.of_texts([*terms, " " * 8])
-    return hash_spans(column.data, column.starts[:-1], column.ends[:-1])
+    # Encoded all at once, so the bounds are counted in characters and then looked up in bytes.
+    data = np.frombuffer("".join([*terms, " " * 8]).encode(errors="replace"), np.uint8)
+    sizes = np.fromiter(map(len, terms), np.int64, len(terms))
+    bounds = np.flatnonzero(data & 0xC0 != 0x80)[np.append(0, np.cumsum(sizes))]
+    return hash_spans(data, bounds[:-1], bounds[1:])
 
 
 def negated(keys: Keys) -> Keys:

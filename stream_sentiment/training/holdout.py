@@ -5,43 +5,42 @@ order of labels, and for every copy of a post.
 """
 
 import base64
-import hashlib
-import html
-import re
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from stream_sentiment.columns import Ints, Mask
+from stream_sentiment.columns import Column, Ints, Mask
 from stream_sentiment.errors import ModelError
 from stream_sentiment.model.table import Model
+from stream_sentiment.text.features import fast_features, term_keys
+from stream_sentiment.text.keys import HASH, WORD, Keys
 
 HELD_OUT_ONE_IN = 4
 # The key of a model's lineage under which `pack`'s result goes.
 SEEN = "seen"
-
-# What differs between copies of a post: the retweet mark, links, handles, numbers, punctuation.
-_INCIDENTAL = re.compile(r"^\W*rt\b|https?://\S*|www\.\S+|@\w+")
-_WORDS = re.compile(r"[^\W\d_]+")
-
-
-def normalise(text: str) -> str:
-    text = _INCIDENTAL.sub(" ", unicodedata.normalize("NFKC", _unescaped(text)).casefold())
-    return "".join(_WORDS.findall(text)) or "".join(text.split())
-
-
-def _unescaped(text: str) -> str:
-    # A character number of thousands of digits would be refused by `int`.
-    return html.unescape(re.sub(r"&#\d{8,}", "", text)) if "&" in text else text
+_TEXTS_PER_STEP = 8192
 
 
 def fingerprints(texts: Sequence[str]) -> Ints:
-    """32 bits of each text. Stored models hold these, so they must never change."""
-    wordings = (normalise(text).encode(errors="replace") for text in texts)
-    digests = b"".join(hashlib.blake2s(wording, digest_size=4).digest() for wording in wordings)
-    return np.frombuffer(digests, "<u4").astype(np.int64)
+    """32 bits of each text's words. Stored models hold these, so they must never change.
+
+    They ignore what differs between copies of a post: case, the retweet mark, links, handles,
+    numbers, emoji, punctuation and order. A text without words is known by what else it has.
+    """
+    prints = np.empty(len(texts), np.int64)
+    retweet = term_keys(["rt"])[0]
+    for start in range(0, len(texts), _TEXTS_PER_STEP):
+        tokens, _, ends = fast_features(Column.of_texts(texts[start : start + _TEXTS_PER_STEP]))
+        keys = tokens & HASH
+        words = _sums(keys * ((tokens & WORD != 0) & (keys != retweet)), ends)
+        prints[start : start + len(ends)] = np.where(words, words, _sums(keys, ends)) >> 32
+    return prints
+
+
+def _sums(keys: Keys, ends: Ints) -> Keys:
+    zero = np.uint64(0)
+    return np.diff(np.append(zero, np.cumsum(keys))[ends], prepend=zero)
 
 
 def may_be_held_out(prints: Ints) -> Mask:

@@ -1,11 +1,17 @@
 import doctest
+import inspect
 import json
 import random
+import re
+from itertools import product
 
 import pytest
+from nltk.stem import PorterStemmer
 
 from stream_sentiment.text import classic
 from stream_sentiment.text.classic import classic_tokens
+from stream_sentiment.training.textbook.stop_words import read_stop_words
+from tests.text.nltk_data import use_nltk_data
 from tests.text.plain_nltk import plain_tokens
 
 STOP_WORDS = frozenset({"the", "a", "it's", "d", "o", ":d"})
@@ -24,7 +30,8 @@ MARKS = [
 ]
 NUMBERS = ["1", "0", "555", "0199", "3.5", "٣٣٣", "(020)", "+1"]
 SPACES = [" ", " ", " ", "     ", "\n", "\r\n", "\t", "\xa0", "\u2003", "\x1c", "\x85", "&nbsp;"]
-OTHERS = ["@sam", "a@b.org", "site.org/", "http://", "https:", "é", "İ", "😀", "\u200d", "🏽", "🇫🇷"]
+OTHERS = ["@sam", "@a_name_of_16_chr", "a@b.org", "site.org/", "http://", "https:"]
+OTHERS += ["é", "İ", "😀", "\u200d", "🏽", "🇫🇷"]
 
 
 def test_the_docstring_example():
@@ -48,11 +55,7 @@ def test_random_texts_get_the_tokens_of_plain_nltk(pieces):
 
 
 def test_every_tutorial_tweet_gets_its_tokens(public_data, monkeypatch):
-    import nltk
-
-    from stream_sentiment.training.textbook.stop_words import read_stop_words
-
-    monkeypatch.setattr(nltk.data, "path", [str(public_data / "nltk_data")])
+    use_nltk_data(monkeypatch, public_data / "nltk_data")
     stop_words = read_stop_words("english")
     with (public_data / "tutorial_tokens.jsonl").open(encoding="utf-8") as lines:
         tweets = [json.loads(line) for line in lines]
@@ -77,3 +80,12 @@ def test_the_cache_is_bounded_in_entries_and_in_key_length(monkeypatch):
     assert [cache[str(n)] for n in range(95)] == [(str(n),) for n in range(95)]
     assert cache["x" * 41] == ("x" * 41,)
     assert len(cache) == 5
+
+
+def test_skipping_steps_of_the_stemmer_changes_no_word():
+    # NLTK's source spells out every suffix that it has a rule for.
+    suffixes = set(re.findall(r'"([a-z]+)"', inspect.getsource(PorterStemmer)))
+    assert {"ational", "logi", "ement"} < suffixes
+    stems, inflections = ("", "t", "hop", "generat"), ("", "s", "ed", "ing", "y")
+    text = " ".join(map("".join, product(stems, sorted(suffixes), inflections)))
+    assert classic_tokens(text, STOP_WORDS) == plain_tokens(text, STOP_WORDS)
