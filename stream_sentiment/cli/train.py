@@ -31,8 +31,8 @@ def command(**options: Any) -> None:
     """Train a model on labelled posts.
 
     FILE is a data file, a folder with a subfolder for each class, - for standard input, or one of
-    NLTK's corpora twitter_samples and movie_reviews. With fewer than some tens of thousands of
-    posts in English, add --base lr.
+    NLTK's corpora twitter_samples and movie_reviews. For a small set of English posts, add
+    --base lr.
     """
     from stream_sentiment.console.training import train
     from stream_sentiment.training.recipe import recipes_from

@@ -24,13 +24,13 @@ def evaluate(sources: Sources, trial: Trial, as_json: bool, report: Path | None)
     posts = read_posts(sources)
     with shown_progress() as progress:
         comparison = trial.run(posts, source_names(sources), progress)
+    if report:
+        write([page.render(comparison).encode()], report)
+        print(printable(f"Wrote the report to {report}"), file=sys.stderr)
     if as_json:
         print(json.dumps(comparison.as_json()))
     else:
         show_comparison(comparison, Console())
-    if report:
-        write([page.render(comparison).encode()], report)
-        print(printable(f"Wrote the report to {report}"), file=sys.stderr)
 
 
 def check_target(target: Path, inputs: Sequence[str]) -> None:

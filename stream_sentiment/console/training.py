@@ -26,6 +26,7 @@ from stream_sentiment.training.recipe import Recipe
 from stream_sentiment.training.splits import Split
 
 CURVE_ROWS, CURVE_COLUMNS = 6, 60
+STALLED = 0.95  # of the first cost
 EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
@@ -51,8 +52,13 @@ def train(sources: Sources, recipe: Recipe, split: Split, output: Path, as_json:
     console.print(Text(printable(f"Wrote {model.name} to {output}"), "bold"), end="\n\n")
     for title, value in _facts(model, data).items():
         console.print(Text.assemble((f"{title:<16}", "dim"), value))
-    if costs := model.manifest.figures.get("cost_curve"):
+    figures = model.manifest.figures
+    if costs := figures.get("cost_curve"):
         console.print(Text("\n" + "\n".join(_curve(costs))))
+        safe = figures["safe_learning_rate"]
+        if costs[-1] > STALLED * costs[0] and safe > 2 * figures["learning_rate"]:
+            hint = f"The cost has hardly fallen. Try --learning-rate {safe:.1g}"
+            console.print(Text(hint, "yellow"))
     console.print()
     if comparison:
         show_comparison(comparison, console)
@@ -83,6 +89,8 @@ def _facts(model: Model, data: Dataset) -> dict[str, str]:
         if len(model.common_words)
         else "none: posts in any language are scored",
     }
+    if "base" in model.manifest.lineage:
+        facts["Started from"] = model.manifest.lineage["base"]
     if "word_class_pairs" in figures:
         pairs = f"{figures['word_class_pairs']:,} (token, class) pairs"
         facts["Vocabulary"] = f"{len(model.keys):,} tokens; {pairs}"

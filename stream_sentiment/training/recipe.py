@@ -1,4 +1,4 @@
-"""An algorithm with its settings: what `train` runs once and cross-validation runs for each fold."""
+"""An algorithm with its settings: what `train` runs once, and cross-validation once a fold."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from stream_sentiment.errors import SettingsError
 from stream_sentiment.model.catalog import resolve
 from stream_sentiment.model.table import Model
 from stream_sentiment.training import algorithms as fast
-from stream_sentiment.training.adapt import adapt
 from stream_sentiment.training.dataset import Progress
 from stream_sentiment.training.posts import Posts
 from stream_sentiment.training.textbook import algorithms as textbook
@@ -37,6 +36,9 @@ class Recipe:
 
     def fit(self, posts: Posts, progress: Progress) -> Model:
         if isinstance(self.settings, Model):
+            # Imported here: SciPy's optimisers are slow to load.
+            from stream_sentiment.training.adapt import adapt
+
             posts.data.require_two_classes()
             progress("Adapting", 0, 1)
             return adapt(self.settings, posts.data, posts.samples)

@@ -39,9 +39,13 @@ def line_chart(
     reference: str | None = None,
     width: int = 520,
 ) -> str:
-    """One line for each entry of `lines`. The one named by `reference` is grey and dashed."""
+    """One line for each entry of `lines`. The one named by `reference` is grey and dashed.
+
+    An empty line only uses up its colour, so that the others match those of another chart.
+    """
     colours = _colours(list(lines), reference)
-    parts, top = _heading(title, colours, width)
+    legend = {name: colours[name] for name in lines if lines[name]} if len(lines) > 1 else {}
+    parts, top = _heading(title, legend, width)
     x_ticks = x.ticks(max(point[0] for line in lines.values() for point in line))
     y_ticks = y.ticks(max(point[1] for line in lines.values() for point in line))
     y_labels = [y.number_format.format(tick) for tick in y_ticks]
@@ -84,7 +88,7 @@ def bar_chart(
 ) -> str:
     """Horizontal bars with their values: `groups[row][series]`. The `reference` series is grey."""
     colours = _colours(list(dict.fromkeys(s for bars in groups.values() for s in bars)), reference)
-    parts, top = _heading(title, colours, width)
+    parts, top = _heading(title, colours if len(colours) > 1 else {}, width)
     highest = axis.top or max(value for bars in groups.values() for value in bars.values()) or 1
     left = MARGIN + 8 + LETTER_WIDTH * max(map(len, groups))
     room = width - MARGIN - left - 6 - LETTER_WIDTH * len(axis.number_format.format(highest))
@@ -111,11 +115,11 @@ def _colours(names: list[str], reference: str | None) -> dict[str, str]:
 
 
 def _heading(title: str, colours: Mapping[str, str], width: int) -> tuple[list[str], int]:
-    """The title, a legend if there are several series, and the height that they take."""
+    """The title, a legend of `colours`, and the height that they take."""
     parts = [f'<g font-size="14" font-weight="600">{_text(MARGIN, MARGIN + 10, title)}</g>']
     level = MARGIN + 10
     across = float(width)
-    for name, colour in colours.items() if len(colours) > 1 else ():
+    for name, colour in colours.items():
         needed = 30 + LETTER_WIDTH * len(name)
         if across + needed > width:
             across, level = MARGIN, level + LINE_HEIGHT + 2

@@ -10,7 +10,7 @@ from stream_sentiment.terminal import printable
 from stream_sentiment.training.assessment import Assessment, Comparison
 from stream_sentiment.training.dataset import Dataset
 from stream_sentiment.training.report import tables
-from stream_sentiment.training.report.charts import Axis, bar_chart, line_chart
+from stream_sentiment.training.report.charts import Axis, Point, bar_chart, line_chart
 
 MISTAKES_OF_EACH_KIND = 5
 LONGEST_TEXT = 400
@@ -27,12 +27,13 @@ h1, h2, p { overflow-wrap: anywhere }
 .quiet, dl { color: #57606a } dl { font-size: 13px; margin: 0 } dt { font-weight: 600; float: left }
 dt::after { content: ":\\a0" } dd { margin: 0 0 4px }
 .note { background: #fff8c5; border-left: 4px solid #d4a72c; padding: 8px 12px }
-.grid { display: grid; gap: 16px; margin: 16px 0; align-items: start;
+.grid { display: grid; gap: 16px; margin: 16px 0;
   grid-template-columns: repeat(auto-fit, minmax(min(460px, 100%), 1fr)) }
 .card { background: #fff; border: 1px solid #d0d7de; border-radius: 6px; overflow-x: auto }
 svg { display: block; max-width: 100%; margin: auto }
-table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
-th, td { padding: 6px 10px; text-align: right; white-space: nowrap; vertical-align: top }
+table { border-collapse: collapse; width: 100%; font-size: 14px;
+  font-variant-numeric: tabular-nums }
+th, td { padding: 6px 8px; text-align: right; white-space: nowrap; vertical-align: top }
 tr + tr { border-top: 1px solid #e3e6ea } tr:first-child { color: #57606a; font-size: 13px }
 th:first-child, td:first-child, .words th, .words td { text-align: left }
 .words td:nth-child(n + 4) { white-space: normal; overflow-wrap: anywhere; min-width: 180px }
@@ -78,7 +79,7 @@ def _charts(results: list[Assessment]) -> list[str]:
     recalls: dict[str, dict[str, float]] = {label: {} for label in LABELS}
     shares: dict[str, dict[str, float]] = {label: {} for label in LABELS}
     reliability = {"perfect": [(0.0, 0.0), (1.0, 1.0)]}
-    costs = {}
+    costs: dict[str, list[Point]] = {result.name: [] for result in results}
     for result in results:
         for label, each in result.figures.classes.items():
             shares[label] |= {"labelled": each.true_share, result.name: each.predicted_share}
@@ -96,9 +97,8 @@ def _charts(results: list[Assessment]) -> list[str]:
         bar_chart("Share of each class", shares, Axis(number_format="{:.1%}"), "labelled"),
         line_chart("Calibration", reliability, sure, right, "perfect"),
     ]
-    if costs:
-        title = "Cost in training: " + ", ".join(costs) if len(costs) == 1 else "Cost in training"
-        charts.append(line_chart(title, costs, Axis("step"), Axis("mean log loss")))
+    if any(costs.values()):
+        charts.append(line_chart("Cost in training", costs, Axis("step"), Axis("mean log loss")))
     return charts
 
 

@@ -18,7 +18,7 @@ from stream_sentiment.training import holdout
 from stream_sentiment.training.assembly import with_reference
 from stream_sentiment.training.dataset import Dataset, Progress, no_progress
 from stream_sentiment.training.textbook.bayes import fit_bayes
-from stream_sentiment.training.textbook.frequency import descend, safe_rate
+from stream_sentiment.training.textbook.frequency import TUTORIAL_RATE, descend, safe_rate
 from stream_sentiment.training.textbook.settings import TextbookSettings
 from stream_sentiment.training.textbook.stop_words import read_stop_words
 from stream_sentiment.training.vectors import frequent, vectorize
@@ -63,11 +63,13 @@ def _frequency_lr(posts: _Counted, settings: TextbookSettings, progress: Progres
 
     frequencies = posts.frequencies[:, ::-1]  # the tutorials put the positive sum first
     features = np.column_stack([np.ones(len(posts.truth)), posts.matrix @ frequencies])
-    rate = settings.learning_rate or safe_rate(features)
+    safe = safe_rate(features)
+    rate = settings.learning_rate or min(TUTORIAL_RATE, safe)
     theta, costs = descend(features, posts.truth, rate, steps(), settings.tolerance)
     figures = {
         "first_features": features[0].astype(np.int64).tolist(),
         "learning_rate": rate,
+        "safe_learning_rate": safe,
         "theta": (theta[:, 1] if theta.shape[1] == 2 else theta.T).tolist(),
         "cost": costs[-1],
         "cost_curve": costs,

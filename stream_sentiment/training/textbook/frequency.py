@@ -17,12 +17,12 @@ class Descent(NamedTuple):
 
 
 def safe_rate(features: Floats) -> float:
-    """The tutorials' rate, or less where long texts or many posts would make it overshoot.
+    """A rate that cannot overshoot. Long texts and many posts bring it below the tutorials'.
 
     The cost's curvature is at most half of the mean squared length of a post's features, and
     a step of one over the curvature always descends.
     """
-    return min(TUTORIAL_RATE, float(2 * len(features) / np.square(features).sum()))
+    return float(2 * len(features) / np.square(features).sum())
 
 
 def descend(

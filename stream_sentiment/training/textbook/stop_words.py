@@ -37,6 +37,6 @@ def read_stop_words(source: str) -> frozenset[str]:
     except (LookupError, OSError, ValueError) as error:
         cause = "are not installed" if isinstance(error, LookupError) else f"were refused ({error})"
         raise InputError(
-            f"no file {source!r} exists, and NLTK's stop words {cause}. Get them with `python -m "
+            f"NLTK's stop words {cause}, so {source!r} cannot be read. Get them with `python -m "
             "nltk.downloader stopwords`, or give --stop-words a file of words or none"
         ) from None
