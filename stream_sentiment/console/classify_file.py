@@ -10,7 +10,7 @@ import numpy as np
 
 from stream_sentiment.columns import Column, Ints
 from stream_sentiment.errors import InputError
-from stream_sentiment.feeds import fates
+from stream_sentiment.feeds import fates, framing
 from stream_sentiment.feeds.paths import FieldPaths
 from stream_sentiment.feeds.times import UNKNOWN
 from stream_sentiment.files.json_fields import with_usual_fields
@@ -99,7 +99,7 @@ class Run:
         return self._messages(source, origin)
 
     def _messages(self, file: MessageFile, origin: str) -> Iterator[Classified]:
-        pipeline, number = None, 1
+        pipeline, number, strays, first_stray = None, 1, 0, 0
         for batch in file.batches:
             if pipeline is None:
                 fields = with_usual_fields(self._settings.fields, batch.values)
@@ -107,7 +107,15 @@ class Run:
             outcomes = pipeline.process(Messages.numbered(batch.values, _now(), number, origin))
             number += len(batch.values)
             self._count(outcomes, file.name, batch.lines)
+            if file.is_json:
+                plain = batch.lines[framing.frame(batch.values)[0] == framing.TEXT]
+                strays, first_stray = strays + len(plain), first_stray or sum(plain[:1])
             yield Classified(json_lines(outcomes), outcomes, outcomes.posts.texts)
+        if strays:
+            self._note(
+                f"{file.name}: read {counted(strays, 'line')} without JSON as plain text "
+                f"(first: line {first_stray})"
+            )
 
     def _table(self, table: Table, options: FileOptions, origin: str) -> Iterator[Classified]:
         at = PostColumns.of(table, options)

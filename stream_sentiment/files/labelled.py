@@ -1,14 +1,14 @@
 """Labelled posts, from any source."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from stream_sentiment.columns import Ints
 from stream_sentiment.errors import InputError
-from stream_sentiment.files.labels import SKIP, WORDS, meanings
+from stream_sentiment.files.labels import MISSING, SKIP, WORDS, meanings
 from stream_sentiment.files.left_out import LeftOut
 from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.records import Record, json_records, table_records
@@ -33,7 +33,8 @@ class Labelled:
 
 def read_labelled(sources: Sequence[str], options: FileOptions | None = None) -> Labelled:
     """All the sources' posts, in order. Raises InputError if one of them has none."""
-    options = options or FileOptions()
+    options = replace(options or FileOptions(), labelled=True)
+    missing = MISSING - options.label_map.keys()
     kept: list[Record] = []
     meaning: dict[str, int] = {}
     notes: list[str] = []
@@ -43,9 +44,10 @@ def read_labelled(sources: Sequence[str], options: FileOptions | None = None) ->
             left_out = LeftOut(source.name)
             if isinstance(source, Table):
                 notes += source.notes
-                records = _complete(table_records(source, options, left_out), left_out)
+                records = table_records(source, options, left_out)
             else:
-                records = _complete(json_records(source, options, left_out), left_out)
+                records = json_records(source, options, left_out)
+        records = _complete(records, missing, left_out)
         unusable += left_out.counts
         own = meanings({record.label for record in records}, options.label_map, source.name)
         _agree(meaning, own, source.name)
@@ -65,12 +67,12 @@ def read_labelled(sources: Sequence[str], options: FileOptions | None = None) ->
     )
 
 
-def _complete(records: list[Record], left_out: LeftOut) -> list[Record]:
+def _complete(records: list[Record], missing: Collection[str], left_out: LeftOut) -> list[Record]:
     complete = []
     for record in records:
         if not record.text.strip():
             left_out.add("without a text", [record.line])
-        elif not record.label:
+        elif record.label in missing:
             left_out.add("without a label", [record.line])
         else:
             complete.append(record)

@@ -1,6 +1,7 @@
 """How labels are spelled. A label is an index into negative, neutral, positive."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 
 from stream_sentiment.errors import InputError, SettingsError
@@ -20,12 +21,15 @@ NUMBERINGS: tuple[tuple[dict[str, int], tuple[set[str], ...]], ...] = (
     ({"0": NEGATIVE, "1": NEUTRAL, "2": POSITIVE}, ({"0", "1", "2"},)),
     ({"0": NEGATIVE, "2": NEUTRAL, "4": POSITIVE}, ({"0", "4"},)),
 )
-WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?")
+WHOLE_NUMBER = re.compile(r"\+?(-?\d+)(?:[.,]0+)?(?:e[+-]?0+)?")
+# How R, pandas, Excel and databases write an empty cell.
+MISSING = frozenset({"", "na", "nan", "<na>", "n/a", "#n/a", "null", "\\n"})
 
 
 def spelling(value: object) -> str:
-    """One form for `" POS"` and `"pos"`, and for `1`, `"+1"` and `1.0`. Empty for no label."""
-    text = "" if value is None else str(value).strip().casefold().replace("−", "-")
+    """One form for `" POS."` and `"pos"`, and for `1`, `"+1"` and `1.0`. Empty for no label."""
+    text = unicodedata.normalize("NFKC", "" if value is None else str(value))
+    text = text.strip().removesuffix(".").casefold().replace("−", "-")
     number = WHOLE_NUMBER.fullmatch(text)
     return number[1] if number else text
 

@@ -19,3 +19,4 @@ class FileOptions:
     tag_field: str | None = None
     label_field: str | None = None
     label_map: Mapping[str, int] = field(default_factory=dict)
+    labelled: bool = False  # the file must have labels, so it cannot be plain text

@@ -69,6 +69,7 @@ class Lines:
 class MessageFile:
     name: str
     batches: Iterator[Lines]
+    is_json: bool = True  # or else lines of plain text are expected among them
 
 
 Source = Table | MessageFile

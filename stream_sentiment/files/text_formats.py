@@ -8,6 +8,7 @@ from stream_sentiment.errors import InputError
 from stream_sentiment.files.decoding import checked_utf8, with_line_feeds
 from stream_sentiment.files.delimited import delimited_rows
 from stream_sentiment.files.header import (
+    HEAD_ROWS,
     Head,
     Header,
     find_header,
@@ -25,6 +26,7 @@ DELIMITERS = ("\t", ",", ";", "|")
 SPREAD_JSON = re.compile(r'\s*(\[\s*(\{|"[^"\n]*"\s*[,\]]|\]\s*\Z|\Z)|\{ *\n\s*("|\Z))')
 LINE_END = re.compile(r"\r\n?")
 FIRST_LINE_END = re.compile(r"\S[ \t]*[\r\n]")
+COMMENTS = re.compile(r"(?:\s*+(?:#|//|```).*+)*+")
 JSON_ARRAY = re.compile(r"\s*\[")
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
@@ -36,21 +38,24 @@ def read_text(texts: Iterator[str], name: str, suffix: str, options: FileOptions
     if head[:1024].count("\0") > max(1, len(head[:1024]) // 8):
         raise InputError(f"{name} is not text. If it is UTF-16, add --encoding utf-16-le")
     chosen = options.format
+    start = COMMENTS.sub("", head, 1)
     if chosen in (None, "json") and (
-        SPREAD_JSON.match(head) or (suffix == ".json" and JSON_ARRAY.match(head))
+        SPREAD_JSON.match(start) or (suffix == ".json" and JSON_ARRAY.match(start))
     ):
         return MessageFile(name, json_values(texts, name))
-    if chosen == "json" or (not chosen and (JSON_OBJECT.match(head) or "json" in suffix)):
-        return _messages(texts, name)
+    if chosen == "json" or (not chosen and (JSON_OBJECT.match(start) or "json" in suffix)):
+        return _messages(texts, name, bool(chosen) or "json" in suffix)
     chunks = checked_utf8(texts, options.encoding, name)
     if chosen != "text" and head.strip():
-        is_table = bool(chosen or options.delimiter or not options.header)
+        is_table = bool(chosen or options.delimiter or not options.header or options.labelled)
         layout = _layout(head, name, options, is_table or suffix in (".csv", ".tsv"))
         if layout:
             delimiter, header = layout
             rows = delimited_rows(chunks, delimiter, name)
             return table_under(header, rows, name, delimiter or ",")
-    return MessageFile(name, lines_of(chunks)) if _may_mix(chosen, suffix) else _plain(chunks, name)
+    if _may_mix(chosen, suffix):
+        return MessageFile(name, lines_of(chunks), is_json=False)
+    return _plain(chunks, name)
 
 
 def _may_mix(chosen: str | None, suffix: str) -> bool:
@@ -68,10 +73,10 @@ def _first_lines(texts: Iterator[str]) -> str:
     return head
 
 
-def _messages(texts: Iterator[str], name: str) -> MessageFile:
+def _messages(texts: Iterator[str], name: str, is_json: bool) -> MessageFile:
     """A wrong byte spoils only its own record, as it does on a topic."""
     chunks = with_line_feeds(text.encode(errors="surrogateescape") for text in texts)
-    return MessageFile(name, lines_of(chunks))
+    return MessageFile(name, lines_of(chunks), is_json)
 
 
 def _plain(chunks: Iterator[bytes], name: str) -> Table:
@@ -94,7 +99,7 @@ def _layout(
         (delimiter, header)
         for delimiter, head in heads.items()
         if (header := find_header(head, options))
-        and (is_table or _is_plainly_table(header, head, delimiter, options))
+        and (is_table or _is_plainly_table(header, head, text, delimiter, options))
     ]
     if layouts:
         return max(layouts, key=lambda layout: _fit(layout[1], heads[layout[0]], layout[0]))
@@ -111,7 +116,9 @@ def _fit(header: Header, head: Head, delimiter: str) -> tuple[bool, int, bool, i
     return width > 1, full, not delimiter, width
 
 
-def _is_plainly_table(header: Header, head: Head, delimiter: str, options: FileOptions) -> bool:
+def _is_plainly_table(
+    header: Header, head: Head, text: str, delimiter: str, options: FileOptions
+) -> bool:
     """Prose has commas too, and a line of it may start with "Review, ..."."""
     width, body = len(header.names), head[header.skip :]
     if options.text_field:
@@ -122,4 +129,7 @@ def _is_plainly_table(header: Header, head: Head, delimiter: str, options: FileO
         return delimiter == "\t" or len(body) > 2
     if header.skip > 1 and len(body) < 2:
         return False
-    return 2 * sum(len(row) == width for row in body) >= len(body)
+    # A row whose last cell is empty is narrower than the header, and still fits it.
+    lines = text.split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    padded = sum(line.removesuffix('""').rstrip(" ").endswith(delimiter) for line in lines)
+    return 2 * (padded + sum(len(row) == width for row in body)) >= len(body)

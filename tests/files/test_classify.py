@@ -14,7 +14,7 @@ import pytest
 from click.testing import CliRunner
 
 from stream_sentiment.cli.main import cli
-from stream_sentiment.files import sources
+from stream_sentiment.files import sources, text_formats
 
 GOOD, BAD = "I love this, it is wonderful", "This is awful and I hate it"
 FRENCH = "Nous sommes allés chercher les enfants après leur journée chez leurs grands-parents"
@@ -57,6 +57,7 @@ def test_each_record_gets_one_line_in_order():
         f"{GOOD}\n{BAD}",
         f"text\n{GOOD}\n{BAD}\n",
         f'Review,stars\r\n"{GOOD}",5\r\n{BAD},1\r\n',
+        f'text,remark\n"{GOOD}",\n"{BAD}",""\n',
         json.dumps([GOOD, BAD]),
         json.dumps([{"text": GOOD}, {"text": BAD}], indent=1),
         "\n".join(json.dumps({"Comment": text}) for text in (GOOD, BAD)),
@@ -81,6 +82,14 @@ def test_prose_is_not_mistaken_for_a_table_or_for_json(folder, texts):
     (folder / "posts.txt").write_text("\n".join(texts))
     found = lines("posts.txt", "--include-text", "--no-language-gate")
     assert [line["text"] for line in found] == texts
+
+
+def test_a_comment_in_json_is_not_scored_unannounced(folder):
+    (folder / "a.jsonl").write_text(f"// exported\n{json.dumps({'text': GOOD})}\n```")
+    assert "2 lines without JSON as plain text (first: line 1)" in classify("a.jsonl").stderr
+    (folder / "a.json").write_text(f"// exported\n{json.dumps([{'text': GOOD}], indent=1)}")
+    refused = classify("a.json", code=3)
+    assert "line 1, is not valid JSON" in refused.stderr and not refused.stdout
 
 
 def test_a_tables_id_time_and_tag_are_used(folder):
@@ -164,9 +173,10 @@ def test_a_pipe_is_answered_line_by_line_and_may_close():
     [("id,text\n", "1,good day\n", ""), ("", '{"text":"good"}\n', ""), ("[", '"good",', '"x"]')],
 )
 def test_memory_does_not_grow_with_the_file(folder, monkeypatch, start, record, end):
-    monkeypatch.setattr(sources, "CHUNK_BYTES", 1 << 14)
+    monkeypatch.setattr(sources, "CHUNK_BYTES", 1 << 12)
+    monkeypatch.setattr(text_formats, "HEAD_CHARACTERS", 1 << 12)
     peaks = []
-    for count in (4_000, 4_000, 40_000):
+    for count in (2_000, 2_000, 20_000):
         (folder / "in").write_text(start + record * count + end)
         if peaks:  # The first run only loads things.
             tracemalloc.start()

@@ -22,7 +22,9 @@ def read(tmp_path):
     [
         ("Negative NEUTRAL positive", [0, 1, 2]),
         ("neg Neu POS", [0, 1, 2]),
+        ("ｎｅｇ Positive.", [0, 2]),
         ("0 1", [0, 2]),
+        ("-1e+00 0.000e+00 １", [0, 1, 2]),
         ("0.0 1,0", [0, 2]),
         ("-1 0 +1", [0, 1, 2]),
         ("−1 1", [0, 2]),
@@ -36,11 +38,19 @@ def test_usual_spellings(read, labels, expected):
 
 
 @pytest.mark.parametrize(
-    "labels", ["0 2", "1 2", "2 4", "1 2 3", "0 1 2 3 4", "pos 0 1", "pos neg mixed", "true false"]
+    "labels",
+    ["0 2", "1 2", "2 4", "1 2 3", "0 1 2 3 4", "pos 0 1", "pos neg mixed", "true false", "0 1e1"],
 )
 def test_anything_else_asks_for_a_mapping(read, labels):
     with pytest.raises(InputError, match=r"meaning is not clear.*--label-map"):
         read(labels)
+
+
+def test_other_programs_marks_for_no_value_are_no_label_unless_mapped(read):
+    data = read("0 NA 1 NaN")
+    assert data.labels.tolist() == [0, 2]
+    assert data.notes[1].endswith("left out 2 rows without a label (line 3, 5)")
+    assert read("neg NA", mapping=["na=neutral"]).labels.tolist() == [0, 1]
 
 
 def test_a_lone_number_is_named_as_one_class(read):

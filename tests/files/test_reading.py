@@ -152,6 +152,7 @@ REFUSED = {
     "excel.jsonl": (JSONL.encode("cp1252"), "line 1, is not UTF-8.*--encoding"),
     "no-mark.csv": (table().encode("utf-16-le"), "--encoding utf-16-le"),
     "odd.csv": ("a,b,c\n1,2,3\n", "it has 'a', 'b', 'c'.*--text-field"),
+    "odd.dat": ("a,b,c\n1,2,3\n", "it has 'a', 'b', 'c'.*--text-field"),
     "odd.jsonl": ('{"text": "a", "mood": "pos"}', "it has 'text', 'mood'.*--label-field"),
     "twice.csv": ("text,Text,label\na,b,pos\n", "two columns named"),
     "cut.csv.gz": (FORMS["posts.csv.gz"][:-12], "cannot be read"),
