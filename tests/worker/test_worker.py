@@ -121,6 +121,16 @@ def test_every_feed_shape_in_a_shuffled_topic(kafka):
     assert skipped == outcomes.count("skipped")
 
 
+def summed(distributions):
+    totals = Counter()
+    for part in distributions:
+        window = part["window_start"], part["tag"]
+        figures = {"count": part["count"], "score": round(part["score_sum"] * 1e6)}
+        for name, count in (figures | part["labels"] | dict(enumerate(part["histogram"]))).items():
+            totals[*window, name] += count
+    return totals
+
+
 def test_three_workers_sum_to_a_recount_with_late_posts_and_a_quiet_spell(kafka):
     chance, source, target = random.Random(2), create_topic(kafka, partitions=6), unique()
     options = ["--track", "acme", "--track", "zenith", "--tag-field", "shop"]
@@ -142,9 +152,12 @@ def test_three_workers_sum_to_a_recount_with_late_posts_and_a_quiet_spell(kafka)
             time.sleep(0.6)
         assert all(each.metric("records_total") == 3000 for each in workers)
         assert workers[0].metric("posts_total", tag="") == 3000
+        # While they still run, so nothing can have waited for a later post or for the exit.
+        where = ["--bootstrap-servers", kafka, "--output-topic", target]
+        watched = CliRunner().invoke(cli, ["watch", "--json", *where]).stdout.splitlines()
 
     results = values(read_all(kafka, target, 9000))
-    recount, summed = Counter(), Counter()
+    recount = Counter()
     for result in results:
         millionths = round(result["score"] * 1e6)
         for tag in [None, *result["tags"]]:
@@ -153,13 +166,10 @@ def test_three_workers_sum_to_a_recount_with_late_posts_and_a_quiet_spell(kafka)
             recount[*window, min((millionths + 10**6) // 10**5, 19)] += 1
             recount[*window, "score"] += millionths
     messages = read_all(kafka, f"{target}.distributions")
-    for part in values(messages):
-        window = part["window_start"], part["tag"]
-        figures = {"count": part["count"], "score": round(part["score_sum"] * 1e6)}
-        for name, count in (figures | part["labels"] | dict(enumerate(part["histogram"]))).items():
-            summed[*window, name] += count
     assert len(results) == 9000
-    assert summed == recount
+    assert summed(values(messages)) == recount
+    assert summed(map(json.loads, watched)) == recount
+    assert len(watched) == len({key[:2] for key in recount})
     assert len({message.key() for message in messages}) == len(messages)
 
 
