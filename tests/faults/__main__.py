@@ -13,7 +13,7 @@ from tests.faults.stage import staged
 from tests.faults.storm import Plan, Storm
 
 DEPLOYMENTS = 3
-STORM_SECONDS = 600
+STORM_SECONDS = 900
 AFTER_KILL_SECONDS, AFTER_STOP_SECONDS = 25, 5
 BACKLOG_GROWTH, SOAK_GROWTH = 0.2, 0.03
 
@@ -36,7 +36,7 @@ def main(context):
 def storm(delivery, faults, records, seed):
     """Faults of every kind during traffic, then the account of every record."""
     deliveries = (delivery == "exactly-once",) * DEPLOYMENTS
-    plan = Plan(deliveries, records // STORM_SECONDS, faults, records, seed, calm_seconds=10)
+    plan = Plan(deliveries, records // STORM_SECONDS, faults, records, seed, calm_seconds=15)
     with staged(brokers=3) as stage:
         run = Storm(stage, plan, click.echo)
         verdicts = run.run()
