@@ -1,6 +1,6 @@
 """The options of the long-running jobs."""
 
-import re
+import json
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -8,6 +8,7 @@ import click
 
 from stream_sentiment.cli.kafka_options import connection_from, topics_from
 from stream_sentiment.cli.options import Command, option, together
+from stream_sentiment.terminal import without_credentials
 
 if TYPE_CHECKING:
     from stream_sentiment.service.running import ServiceSettings
@@ -47,21 +48,21 @@ def service_from(options: Mapping[str, Any]) -> "ServiceSettings":
         "dead_letter_topic": topics.dead_letters,
         "labels_topic": topics.labels,
         "group_id": topics.group_id if "group_id" in options else None,
-        # The connection describes these itself, with its secrets masked.
-        "bootstrap_servers": None,
+        # The connection describes these itself, without its secrets.
+        "bootstrap_servers": connection_from(options).describe(),
         "kafka_option": None,
     }
-    shown = [
-        f"{name.replace('_', '-')}={_without_credentials(value)}"
+    summary = " ".join(
+        f"{name.replace('_', '-')}={_shown(value)}"
         for name, value in sorted(effective.items())
         if value not in (None, ())
-    ]
-    summary = " ".join([connection_from(options).describe(), *shown])
+    )
     return ServiceSettings(
         options["metrics_address"], options["log_format"], options["log_level"], summary
     )
 
 
-def _without_credentials(value: object) -> str:
-    """A store's URL may hold a password, or a signed query."""
-    return re.sub(r"(?<=://)[^\s]*(?=@)|(?<=[?&])[^\s&]*=[^\s&]*", "***", str(value))
+def _shown(value: object) -> str:
+    if isinstance(value, tuple):
+        return json.dumps(list(map(_shown, value)), ensure_ascii=False)
+    return json.dumps(value) if isinstance(value, bool) else without_credentials(str(value))

@@ -30,6 +30,7 @@ def configure_logs(form: str, level: str) -> None:
     handler = logging.StreamHandler()
     handler.setFormatter(_Json() if form == "json" else _Text())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.captureWarnings(True)
     logging.getLogger("stream_sentiment").setLevel(level.upper())
     # The library logs each retry as an error; what matters reaches us as an exception. Its own
     # debug lines hold records and credentials, so they stay off at every level.
