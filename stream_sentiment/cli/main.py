@@ -1,5 +1,7 @@
 """The `stream-sentiment` command."""
 
+import atexit
+import gc
 import importlib
 import os
 from collections.abc import Iterator
@@ -95,4 +97,6 @@ def cli() -> None:
 def main() -> None:
     # Idle BLAS threads spin on the other cores, and nothing here gains from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba makes many lasting objects, which the interpreter would sweep once more as it exits.
+    atexit.register(gc.freeze)
     cli(prog_name="stream-sentiment")
