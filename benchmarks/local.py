@@ -129,7 +129,7 @@ class Cases:
                 ours = command(*OURS, "classify", path)
                 peer = command(*PEERS, "fasttext", self.fasttext_file, path)
                 if count == 10_000:
-                    ours()  # compiles, if nothing has yet
+                    ours(), peer()  # compile, if nothing has yet
                 yield Case(f"`classify`, {count:,} lines of {kind}", ours, "fastText script", peer)
 
     def classic(self) -> Iterator[Case]:
@@ -165,9 +165,9 @@ class Cases:
         for count in (10_000, 100_000):
             path, model = self._labelled(count), self.scratch / "model"
             ours = command(*OURS, "train", path, "--algorithm", "lr", "--output", model)
-            if count == 10_000:
-                ours()
             peer = command(*PEERS, "sklearn", path, model)
+            if count == 10_000:
+                ours(), peer()
             yield Case(f"`train`, {count:,} posts", ours, "scikit-learn TF-IDF + LR", peer)
 
     def _labelled(self, count: int) -> Path:
@@ -208,6 +208,9 @@ def main() -> None:
     parser.add_argument("--only", default="library,files,classic,start,train")
     parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
+    os.environ.setdefault("NLTK_DATA", str(arguments.data / "nltk_data"))
+    # Without its bytecode, which pip would have written, each command compiles every library.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     print("| Case | Ours | Peer | Its cost | Speed-up |\n|---|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         cases = Cases(arguments.data, Path(scratch))

@@ -50,11 +50,13 @@ def command(files: tuple[str, ...], **options: Any) -> None:
     if suffix in NOT_WRITTEN:
         raise click.UsageError(f"--output cannot write {suffix}: name a .csv, .tsv or .jsonl file")
 
+    from stream_sentiment.allocator import reuse_buffers
     from stream_sentiment.classifier import choose_model
     from stream_sentiment.console.classify_file import Run
     from stream_sentiment.console.classify_output import as_csv, as_json, as_table
     from stream_sentiment.console.destination import check_not_an_input, write
 
+    reuse_buffers()
     names = () if options["text"] else files or ("-",)
     check_not_an_input(output, [*names, *filter(None, [options["model"]])])
     model = choose_model(options["model"], options["store"])

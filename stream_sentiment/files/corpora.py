@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from stream_sentiment.errors import InputError
-from stream_sentiment.files.decoding import checked_utf8, decoded
+from stream_sentiment.files.decoding import as_utf8, checked
 from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.rows import Table, batched_rows
 from stream_sentiment.files.wording import counted, listed
@@ -36,10 +36,10 @@ def read_folder(folder: Path, options: FileOptions) -> Table:
 
 def _whole(path: Path, options: FileOptions) -> str:
     try:
-        texts = decoded([path.read_bytes()], options.encoding, str(path))
+        chunks = as_utf8(iter([path.read_bytes()]), options.encoding, str(path))
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
-    return b"".join(checked_utf8(texts, options.encoding, str(path))).decode()
+    return b"".join(checked(chunks, options.encoding, str(path))).decode()
 
 
 def read_corpus(name: str, part: str | None) -> Table:

@@ -1,5 +1,6 @@
 """Files of messages: one a line, or JSON spread over lines."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -37,11 +38,11 @@ def lines_of(chunks: Iterable[bytes]) -> Iterator[Lines]:
         line += len(ends)
 
 
-def json_values(texts: Iterable[str], source: str) -> Iterator[Lines]:
+def json_values(chunks: Iterable[bytes], source: str) -> Iterator[Lines]:
     """The items of a JSON array, or indented objects one after another."""
     decoder = json.JSONDecoder(parse_int=str)
     rest, line, depth = "", 1, 0
-    for chunk in chain(texts, [None]):
+    for chunk in chain(codecs.iterdecode(chunks, "utf-8", "surrogateescape"), [None]):
         text, at = rest + (chunk or ""), 0
         values, lines, problem = [], [], None
         while at < len(text):

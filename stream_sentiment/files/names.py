@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from stream_sentiment.errors import InputError
 from stream_sentiment.files.wording import listed
 
 
+@lru_cache(maxsize=1024)
 def folded(name: str) -> str:
     """One form for `Tweet Text`, `tweet_text` and `tweetText`."""
     return re.sub(r"[\s_\-]+", "", name).casefold()

@@ -14,7 +14,7 @@ from typing import Any
 
 from stream_sentiment.errors import InputError
 from stream_sentiment.files.corpora import CORPUS_NAME, read_corpus, read_folder
-from stream_sentiment.files.decoding import decoded
+from stream_sentiment.files.decoding import as_utf8
 from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.rows import Source
 from stream_sentiment.files.text_formats import read_text
@@ -77,8 +77,9 @@ def _read_stream(stream: Any, name: str, options: FileOptions) -> Source:
         whole = io.BytesIO(stream.read()) if is_pipe else stream
         is_parquet = start.startswith(PARQUET)
         return read_parquet(whole, name) if is_parquet else read_workbook(whole, name, options)
-    texts = decoded(_chunks(stream.read1 if is_pipe else stream.read, name), options.encoding, name)
-    return read_text(texts, name, Path(PACKED_SUFFIX.sub("", name.lower())).suffix, options)
+    read = stream.read1 if is_pipe else stream.read
+    chunks = as_utf8(_chunks(read, name), options.encoding, name)
+    return read_text(chunks, name, Path(PACKED_SUFFIX.sub("", name.lower())).suffix, options)
 
 
 def _chunks(read: Callable[[int], bytes], name: str) -> Iterator[bytes]:

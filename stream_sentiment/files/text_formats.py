@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from stream_sentiment.errors import InputError
-from stream_sentiment.files.decoding import checked_utf8, with_line_feeds
+from stream_sentiment.files.decoding import checked
 from stream_sentiment.files.delimited import delimited_rows
 from stream_sentiment.files.header import (
     HEAD_ROWS,
@@ -24,17 +24,16 @@ HEAD_CHARACTERS = 1 << 18
 DELIMITERS = ("\t", ",", ";", "|")
 # An array of objects or strings, or an object whose first line does not close it.
 SPREAD_JSON = re.compile(r'\s*(\[\s*(\{|"[^"\n]*"\s*[,\]]|\]\s*\Z|\Z)|\{ *\n\s*("|\Z))')
-LINE_END = re.compile(r"\r\n?")
-FIRST_LINE_END = re.compile(r"\S[ \t]*[\r\n]")
+FIRST_LINE_END = re.compile(rb"\S[ \t]*\n")
 COMMENTS = re.compile(r"(?:\s*+(?:#|//|```).*+)*+")
 JSON_ARRAY = re.compile(r"\s*\[")
 JSON_OBJECT = re.compile(r'\s*\{\s*"')
 
 
-def read_text(texts: Iterator[str], name: str, suffix: str, options: FileOptions) -> Source:
+def read_text(chunks: Iterator[bytes], name: str, suffix: str, options: FileOptions) -> Source:
     """What the first lines say the file is, helped by its suffix, unless `options` say it."""
-    head = _first_lines(texts)
-    texts, head = chain([head], texts), LINE_END.sub("\n", head[: 2 * HEAD_CHARACTERS])
+    first = _first_lines(chunks)
+    chunks, head = chain([first], chunks), first[: 2 * HEAD_CHARACTERS].decode(errors="replace")
     if head[:1024].count("\0") > max(1, len(head[:1024]) // 8):
         raise InputError(f"{name} is not text. If it is UTF-16, add --encoding utf-16-le")
     chosen = options.format
@@ -42,10 +41,11 @@ def read_text(texts: Iterator[str], name: str, suffix: str, options: FileOptions
     if chosen in (None, "json") and (
         SPREAD_JSON.match(start) or (suffix == ".json" and JSON_ARRAY.match(start))
     ):
-        return MessageFile(name, json_values(texts, name))
+        return MessageFile(name, json_values(chunks, name))
     if chosen == "json" or (not chosen and (JSON_OBJECT.match(start) or "json" in suffix)):
-        return _messages(texts, name, bool(chosen) or "json" in suffix)
-    chunks = checked_utf8(texts, options.encoding, name)
+        # A wrong byte spoils only its own record, as it does on a topic.
+        return MessageFile(name, lines_of(chunks), is_json=bool(chosen) or "json" in suffix)
+    chunks = checked(chunks, options.encoding, name)
     if chosen != "text" and head.strip():
         is_table = bool(chosen or options.delimiter or not options.header or options.labelled)
         layout = _layout(head, name, options, is_table or suffix in (".csv", ".tsv"))
@@ -63,20 +63,14 @@ def _may_mix(chosen: str | None, suffix: str) -> bool:
     return not chosen and suffix != ".txt"
 
 
-def _first_lines(texts: Iterator[str]) -> str:
+def _first_lines(chunks: Iterator[bytes]) -> bytes:
     """No more than has arrived once there is a whole line, so that a slow pipe is answered."""
-    head = ""
-    for text in texts:
-        head += text
+    head = b""
+    for chunk in chunks:
+        head += chunk
         if FIRST_LINE_END.search(head) or len(head) > HEAD_CHARACTERS:
             break
     return head
-
-
-def _messages(texts: Iterator[str], name: str, is_json: bool) -> MessageFile:
-    """A wrong byte spoils only its own record, as it does on a topic."""
-    chunks = with_line_feeds(text.encode(errors="surrogateescape") for text in texts)
-    return MessageFile(name, lines_of(chunks), is_json)
 
 
 def _plain(chunks: Iterator[bytes], name: str) -> Table:

@@ -6,12 +6,14 @@ import gzip
 import io
 import json
 import lzma
+import random
 
 import openpyxl
 import pytest
 
 from stream_sentiment.errors import InputError, SettingsError
 from stream_sentiment.files import sources
+from stream_sentiment.files.decoding import checked
 from stream_sentiment.files.labelled import read_labelled
 from stream_sentiment.files.options import FileOptions
 
@@ -203,3 +205,17 @@ def test_a_missing_corpus_says_how_to_get_it(monkeypatch):
     monkeypatch.setattr(corpus, "twitter_samples", absent)
     with pytest.raises(InputError, match=r"not installed.*nltk\.downloader twitter_samples"):
         read_labelled(["twitter_samples"])
+
+
+def test_a_wrong_byte_is_found_on_its_line_however_the_chunks_fall():
+    chance, pieces = random.Random(4), [*(c.encode() for c in "aa\n\né最😡"), b"\xc3", b"\xa9"]
+    for _ in range(500):
+        data = b"".join(chance.choices(pieces, k=chance.randrange(12)))
+        size = chance.randrange(1, 6)
+        chunks = checked((data[at : at + size] for at in range(0, len(data), size)), "utf-8", "f")
+        valid, wrong, _ = data.decode(errors="replace").partition("\ufffd")
+        if wrong:
+            with pytest.raises(InputError, match=f"line {len(valid.split(chr(10)))},"):
+                list(chunks)
+        else:
+            assert b"".join(chunks) == data
