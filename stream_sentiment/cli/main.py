@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import click
 
+from stream_sentiment.cli.completion import offer_files
 from stream_sentiment.cli.config import add_config_option, suggestion
 from stream_sentiment.errors import SettingsError, StreamSentimentError
 from stream_sentiment.terminal import printable
@@ -40,6 +41,7 @@ class Commands(click.Group):
         module = importlib.import_module(f"stream_sentiment.cli.{cmd_name.replace('-', '_')}")
         command: click.Command = module.command
         add_config_option(command)
+        offer_files(command)
         # click would cut a summary at the edge of the terminal. This one is wrapped.
         command.short_help = command.get_short_help_str(limit=200)
         return command

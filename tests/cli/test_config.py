@@ -161,7 +161,14 @@ def test_help_and_version_import_nothing_heavy():
 
 
 @pytest.mark.parametrize(
-    ("words", "expected"), [("wor", "worker"), ("dead-letters replay --rea", "--reason")]
+    ("words", "expected"),
+    [
+        ("wor", "plain,worker"),
+        ("dead-letters replay --rea", "plain,--reason"),
+        ("worker --delivery at", "plain,at-least-once"),
+        ("classify pos", "file,pos"),
+        ("models add min", "file,min"),
+    ],
 )
 def test_shell_completion(words, expected):
     env = {
@@ -170,7 +177,7 @@ def test_shell_completion(words, expected):
         "COMP_CWORD": str(len(words.split())),
     }
     result = CliRunner().invoke(cli, env=env, prog_name="stream-sentiment")
-    assert result.stdout.split() == [f"plain,{expected}"]
+    assert result.stdout.split() == [expected]
 
 
 def test_durations():
