@@ -1,0 +1,1 @@
+"""Builds the bundled models: docs/model-card.md describes the method."""
