@@ -52,8 +52,9 @@ def command(files: tuple[str, ...], **options: Any) -> None:
 
     from stream_sentiment.allocator import reuse_buffers
     from stream_sentiment.classifier import choose_model
+    from stream_sentiment.console.classify_csv import as_csv
     from stream_sentiment.console.classify_file import Run
-    from stream_sentiment.console.classify_output import as_csv, as_json, as_table
+    from stream_sentiment.console.classify_output import as_json, as_table
     from stream_sentiment.console.destination import check_not_an_input, write
 
     reuse_buffers()

@@ -28,17 +28,24 @@ from stream_sentiment.pipeline.settings import PipelineSettings
 
 TOO_WIDE = "too_many_cells"
 TOO_WIDE_DETAIL = "the row has more cells than the header; is a separator in its text unquoted?"
+TOO_WIDE_ERROR = f"{TOO_WIDE}: {TOO_WIDE_DETAIL}"
 
 
 @dataclass(frozen=True, slots=True)
 class Classified:
-    """A batch of records. `lines` has one line of JSON for each, whatever became of it."""
+    """A batch of records."""
 
-    lines: bytes
     outcomes: Outcomes
     texts: Column  # null where a message has none
     table: Table | None = None
     rows: Rows | None = None
+    too_wide: Sequence[int] = ()
+
+    @property
+    def lines(self) -> bytes:
+        """One line of JSON for each record, whatever became of it."""
+        lines = json_lines(self.outcomes)
+        return _as_errors(lines, self.too_wide) if self.too_wide else lines
 
 
 class Run:
@@ -110,7 +117,7 @@ class Run:
             if file.is_json:
                 plain = batch.lines[framing.frame(batch.values)[0] == framing.TEXT]
                 strays, first_stray = strays + len(plain), first_stray or sum(plain[:1])
-            yield Classified(json_lines(outcomes), outcomes, outcomes.posts.texts)
+            yield Classified(outcomes, outcomes.posts.texts)
         if strays:
             self._note(
                 f"{file.name}: read {counted(strays, 'line')} without JSON as plain text "
@@ -135,12 +142,10 @@ class Run:
             if times is not None:
                 untimed = (outcomes.posts.times == UNKNOWN) & (times.sizes() > 0)
                 self._untimed += int(np.count_nonzero(untimed))
-            lines = json_lines(outcomes)
             if wide := np.flatnonzero(too_wide).tolist():
                 self._skipped[fates.SKIPPED[fates.EMPTY]] -= len(wide)
                 self._error(TOO_WIDE, len(wide), table.name, rows.lines[wide[0]], TOO_WIDE_DETAIL)
-                lines = _as_errors(lines, wide)
-            yield Classified(lines, outcomes, texts, table, rows)
+            yield Classified(outcomes, texts, table, rows, wide)
 
     def _count(self, outcomes: Outcomes, source: str, lines: Ints) -> None:
         self._records += len(lines)
@@ -170,5 +175,5 @@ def _as_errors(lines: bytes, rows: Sequence[int]) -> bytes:
     split = lines.split(b"\n")
     for row in rows:
         post_id = msgspec.json.decode(split[row])["id"]
-        split[row] = msgspec.json.encode({"id": post_id, "error": f"{TOO_WIDE}: {TOO_WIDE_DETAIL}"})
+        split[row] = msgspec.json.encode({"id": post_id, "error": TOO_WIDE_ERROR})
     return b"\n".join(split)

@@ -1,31 +1,18 @@
-"""The three forms of `classify`'s output: JSON Lines, CSV, and a table for people."""
+"""`classify`'s output as JSON Lines, and as a table for people."""
 
-import csv
-import io
 import shutil
 from collections.abc import Iterable, Iterator
-from itertools import count
 from typing import Any
 
 import click
 import msgspec
 
 from stream_sentiment.console.classify_file import Classified
-from stream_sentiment.console.spreadsheet import inert
-from stream_sentiment.errors import InputError
 from stream_sentiment.files.rows import strings
 from stream_sentiment.model.explain import Explanation, explain
 from stream_sentiment.model.table import LABELS, NEGATIVE, POSITIVE, Model
 from stream_sentiment.terminal import printable
 
-RESULT_COLUMNS = (
-    "predicted_label",
-    "predicted_score",
-    *(f"p_{label}" for label in LABELS),
-    "tags",
-    "model",
-    "not_scored",
-)
 TERMS_SHOWN = 6
 ID_WIDTH = 19
 COLOURS = {"negative": "red", "positive": "green"}
@@ -39,41 +26,10 @@ def as_json(batches: Iterable[Classified], explainer: Model | None) -> Iterator[
             yield batch.lines
             continue
         lines = batch.lines.split(b"\n")
-        for row, explanation in _explanations(batch, explainer).items():
+        for row, explanation in explanations_of(batch, explainer).items():
             added = msgspec.json.encode(_spelled_out(explanation))
             lines[row] = b'%s,"explanation":%s}' % (lines[row][:-1], added)
         yield b"\n".join(lines)
-
-
-def as_csv(
-    batches: Iterable[Classified],
-    explainer: Model | None,
-    delimiter: str | None,
-    include_text: bool,
-) -> Iterator[bytes]:
-    """A table's own columns, or a message's id, and then the result."""
-    header = None
-    for batch in batches:
-        records, out = _records(batch), io.StringIO()
-        own_header, own_cells = _own_columns(batch, records, include_text)
-        if header is None:
-            is_semicolons = batch.table and batch.table.delimiter == ";"
-            delimiter = delimiter or (";" if is_semicolons else ",")
-        writer = csv.writer(out, delimiter=delimiter or ",")
-        if header is None:
-            header = own_header
-            added = [*RESULT_COLUMNS, *["explanation"] * bool(explainer)]
-            writer.writerow([*map(inert, header), *(_unlike(header, name) for name in added)])
-        elif header != own_header:
-            raise InputError("files with different columns cannot be written as one CSV")
-        explanations = _explanations(batch, explainer)
-        for row, (cells, record) in enumerate(zip(own_cells, records, strict=True)):
-            why = [_strongest(explanations.get(row))] if explainer else []
-            # Nothing of a row that is too wide is lost: its surplus comes last.
-            own, surplus = cells[: len(header)], cells[len(header) :]
-            own += [""] * (len(header) - len(own))
-            writer.writerow(map(inert, [*own, *_result_cells(record), *why, *surplus]))
-        yield out.getvalue().encode()
 
 
 def as_table(
@@ -84,14 +40,14 @@ def as_table(
 
     id_width = 0
     for batch in batches:
-        records, lines = _records(batch), []
+        records, lines = msgspec.json.Decoder().decode_lines(batch.lines), []
         ids = [printable(record["id"]) for record in records]
         if (needed := min(max(6, *map(len, ids)), ID_WIDTH)) > id_width:
             id_width = needed
             lines.append(click.style(f"{'id':{id_width}}  label     score  text", bold=True))
         indent = id_width + 19
         room = max(shutil.get_terminal_size().columns - indent, 20)
-        explanations = _explanations(batch, explainer)
+        explanations = explanations_of(batch, explainer)
         for row, (record, text) in enumerate(zip(records, strings(batch.texts), strict=True)):
             if "label" in record:
                 label = click.style(f"{record['label']:8}", fg=COLOURS.get(record["label"]))
@@ -104,40 +60,13 @@ def as_table(
             shown.truncate(room, overflow="ellipsis")
             post_id = ids[row] if len(ids[row]) <= ID_WIDTH else "…" + ids[row][1 - ID_WIDTH :]
             lines.append(f"{post_id:{id_width}}  {verdict}  {shown.plain}")
-            if why := _strongest(explanations.get(row)):
+            if why := strongest(explanations.get(row)):
                 lines.append(" " * indent + click.style(printable(why), dim=True))
         page = "\n".join(lines) + "\n"
         yield (page if colour else click.unstyle(page)).encode()
 
 
-def _records(batch: Classified) -> list[Record]:
-    return msgspec.json.Decoder().decode_lines(batch.lines)
-
-
-def _own_columns(
-    batch: Classified, records: list[Record], include_text: bool
-) -> tuple[list[str], list[list[str]]]:
-    if batch.table and batch.rows:
-        return batch.table.header, batch.rows.to_lists()
-    names = ["id", "text"] if include_text else ["id"]
-    pairs = zip(records, strings(batch.texts), strict=True)
-    return names, [[record["id"], text][: len(names)] for record, text in pairs]
-
-
-def _unlike(header: list[str], name: str) -> str:
-    names = (f"{name}_{number}" if number > 1 else name for number in count(1))
-    return next(candidate for candidate in names if candidate not in header)
-
-
-def _result_cells(record: Record) -> list[str]:
-    if "label" not in record:
-        return [""] * (len(RESULT_COLUMNS) - 1) + [record.get("skipped") or record["error"]]
-    figures = [record["score"], *(record["probabilities"][label] for label in LABELS)]
-    tags = " ".join(record.get("tags") or ())
-    return [record["label"], *(f"{figure:.6f}" for figure in figures), tags, record["model"], ""]
-
-
-def _explanations(batch: Classified, model: Model | None) -> dict[int, Explanation]:
+def explanations_of(batch: Classified, model: Model | None) -> dict[int, Explanation]:
     if model is None:
         return {}
     scored = batch.outcomes.scored
@@ -157,7 +86,7 @@ def _spelled_out(explanation: Explanation) -> Record:
     }
 
 
-def _strongest(explanation: Explanation | None) -> str:
+def strongest(explanation: Explanation | None) -> str:
     """Each term with its pull: toward positive if above zero, toward negative if below."""
     pulls = [
         (term.text, term.contributions[POSITIVE] - term.contributions[NEGATIVE])

@@ -6,6 +6,7 @@ import io
 import json
 import math
 import os
+import random
 import subprocess
 import sys
 import tracemalloc
@@ -14,6 +15,7 @@ import pytest
 from click.testing import CliRunner
 
 from stream_sentiment.cli.main import cli
+from stream_sentiment.console.spreadsheet import inert
 from stream_sentiment.files import sources, text_formats
 
 GOOD, BAD = "I love this, it is wonderful", "This is awful and I hate it"
@@ -117,6 +119,24 @@ def test_csv_comes_back_with_results_and_without_formulas(folder):
     assert empty["not_scored"] == "empty"
     assert too_wide["not_scored"].startswith("too_many_cells")
     assert too_wide[None] == ["not"]
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("out.csv", ","), ("out.tsv", "\t")])
+def test_csv_holds_what_json_does_as_the_csv_module_would_write_it(folder, name, delimiter):
+    chance = random.Random(5)
+    pieces = [*'",;\t\r\n=@-1 ＝é', GOOD, BAD, FRENCH, " coffee "]
+    texts = ["".join(chance.choices(pieces, k=chance.randrange(5))) for _ in range(500)]
+    posts = [json.dumps({"id": f"{text[:3]}x", "text": text}) for text in [*texts, GOOD * 999]]
+    options = ["--include-text", "--track", "coffee", "--track", "love"]
+    classify(*options, "--output", name, input="\n".join(posts))
+    writer = csv.writer(expected := io.StringIO(), delimiter=delimiter)
+    for post, found in zip(posts, lines(*options, input="\n".join(posts)), strict=True):
+        result = [""] * 7 + [found.get("skipped")]
+        if "label" in found:
+            figures = [f"{x:.6f}" for x in (found["score"], *found["probabilities"].values())]
+            result = [found["label"], *figures, " ".join(found["tags"]), found["model"], ""]
+        writer.writerow(map(inert, [found["id"], json.loads(post)["text"], *result]))
+    assert (folder / name).read_bytes().decode().partition("\r\n")[2] == expected.getvalue()
 
 
 def test_the_table_shows_text_and_obeys_none_of_it():
