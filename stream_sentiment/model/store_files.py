@@ -6,6 +6,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from http import HTTPStatus
 from pathlib import Path
 
 from fsspec.core import url_to_fs
@@ -15,6 +16,7 @@ from stream_sentiment.errors import ModelError
 
 # An unreferenced file that is younger may belong to a writer who is still at work.
 ABANDONED_AFTER_SECONDS = 24 * 3600
+_TAKEN = (HTTPStatus.CONFLICT, HTTPStatus.PRECONDITION_FAILED)
 _STAMP = re.compile(r"\.(\d{10})-[0-9a-f]{8}\.(?:npz|partial)$")
 
 
@@ -61,10 +63,11 @@ class StoreFiles:
                 return _create_on_disk(Path(path), data, 0o600 if private else 0o666)
             try:
                 self._system.pipe_file(path, data, mode="create")
-            except OSError:
+            except OSError as error:
                 # A request whose answer was lost is sent again, and then meets its own file.
+                # The file of a writer who came first may be unfinished, or already removed.
                 found = self.read(name)
-                if found is None:
+                if found is None and not _says_taken(error):
                     raise
                 return found == data
             return True
@@ -86,6 +89,14 @@ class StoreFiles:
             raise ModelError(
                 f"cannot {verb} the model store {self.location}: {cause or type(error).__name__}"
             ) from error
+
+
+def _says_taken(error: OSError) -> bool:
+    """s3fs knows only Amazon's wording of this refusal, so the HTTP status counts too."""
+    answer = getattr(error.__cause__, "response", None)
+    if isinstance(answer, dict):
+        return answer.get("ResponseMetadata", {}).get("HTTPStatusCode") in _TAKEN
+    return isinstance(error, FileExistsError)
 
 
 def _create_on_disk(path: Path, data: bytes, mode: int) -> bool:

@@ -15,8 +15,16 @@ from scipy.sparse import csr_array
 from stream_sentiment.columns import Column, Floats, Ints, Mask
 from stream_sentiment.errors import InputError
 from stream_sentiment.files.wording import listed
-from stream_sentiment.model.table import LABELS, NEGATIVE, NEUTRAL, POSITIVE, Model, score_histogram
-from stream_sentiment.text.keys import Keys
+from stream_sentiment.model.table import (
+    LABELS,
+    NEGATIVE,
+    NEUTRAL,
+    POSITIVE,
+    Model,
+    find_keys,
+    score_histogram,
+)
+from stream_sentiment.text.keys import HASH, Keys
 from stream_sentiment.training import holdout
 from stream_sentiment.training.adjustment import Evidence
 from stream_sentiment.training.calibration import fit_temperature, softmax
@@ -53,7 +61,7 @@ def adapt(base: Model, data: Dataset, samples: Sequence[str], prints: Ints | Non
     traits, trait_origin, summaries = _summarise(start, texts, logits)
     keys, rarity, words = _word_matrix(start, texts)
     logits = np.where(classes, logits, -np.inf)
-    evidence = Evidence(logits, summaries, words, data.labels, picked == CORRECTION)
+    evidence = Evidence(logits, summaries, words, data.labels, picked == CORRECTION, prints)
     mix, word_weights, bias = evidence.fit(np.ones(len(data), np.bool_))
 
     all_keys = frequent(np.concatenate([start.keys, keys]), 1)
@@ -100,16 +108,22 @@ def _starting_point(base: Model, data: Dataset) -> Model:
 def _summarise(model: Model, texts: Column, logits: Floats) -> tuple[Floats, Floats, Floats]:
     """Traits of each feature, an origin, and each text's sum of traits from that origin.
 
-    They are its three weights, its lean to either side, and 1, whose sum measures length. A feed
-    may weigh them otherwise: where people write to complain, one bad word outweighs a kind one.
+    They are its three weights, its lean to either side, 1 (whose sum measures length), and the
+    last three again for common words alone. A feed may weigh them otherwise: where people write
+    to complain, one bad word outweighs a kind one.
     """
     lean = model.weights[:, POSITIVE] - model.weights[:, NEGATIVE]
-    others = np.column_stack([np.maximum(lean, 0), np.maximum(-lean, 0), np.ones_like(lean)])
-    adder = Model(structs.replace(model.manifest, classes=3), model.keys, others, np.zeros(3))
+    of_all = np.column_stack([np.maximum(lean, 0), np.maximum(-lean, 0), np.ones_like(lean)])
+    of_common = of_all * (find_keys(model.common_words, model.keys & HASH) >= 0)[:, None]
+    manifest = structs.replace(model.manifest, classes=3)
+    added = [
+        Model(manifest, model.keys, values, np.zeros(3)).score(texts).logits
+        for values in (of_all, of_common)
+    ]
     # Only the differences between a feature's weights mean anything.
     centring = np.eye(3) - 1 / 3
-    traits = np.column_stack([model.weights @ centring, others])
-    sums = np.column_stack([(logits - model.bias) @ centring, adder.score(texts).logits])
+    traits = np.column_stack([model.weights @ centring, of_all, of_common])
+    sums = np.column_stack([(logits - model.bias) @ centring, *added])
     mean, spread = sums.mean(axis=0), np.sqrt(sums.var(axis=0) + 0.1)
     return traits / spread, -mean / spread, (sums - mean) / spread
 

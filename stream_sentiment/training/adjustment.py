@@ -11,9 +11,12 @@ from stream_sentiment.columns import Floats, Ints, Mask
 from stream_sentiment.training.calibration import softmax
 from stream_sentiment.training.descent import Stopping, fit_linear
 
-WORD_COST = 3.0
-CORRECTION_WEIGHT = 1.0
-MIX_PENALTY = 10.0
+# Chosen with `benchmarks.adaptation --validate`.
+WORD_COST = 1.0
+CORRECTION_WEIGHT = 15.0
+MIX_PENALTY = 30.0
+SMOOTHING = 2.0
+BAYES_FOLDS = 5
 INTERCEPT_PENALTY = 1.0
 SELECTION_PENALTY = 0.1
 # A handful of coefficients gains nothing from more rows than this.
@@ -36,6 +39,7 @@ class Evidence:
     words: csr_array
     labels: Ints
     corrections: Mask
+    prints: Ints  # the same for all copies of a post
 
     def adjusted(self, adjustment: Adjustment, rows: Ints) -> Floats:
         mix, words, bias = adjustment
@@ -46,16 +50,18 @@ class Evidence:
     def fit(self, included: Mask) -> Adjustment:
         """The mix comes first, as it needs few labels; words then explain what it leaves."""
         sampled = included & ~self.corrections
-        design = np.column_stack([self.summaries, np.ones(len(included))])
-        penalties = np.append(np.full(self.summaries.shape[1], MIX_PENALTY), INTERCEPT_PENALTY)
+        ratios, votes = self._naive_bayes(sampled)
+        mean, spread = votes.mean(axis=0), np.sqrt(votes.var(axis=0) + 0.1)
+        design = np.column_stack([(votes - mean) / spread, self.summaries, np.ones(len(included))])
+        penalties = np.append(np.full(design.shape[1] - 1, MIX_PENALTY), INTERCEPT_PENALTY)
         mix = _fit_dense(design[sampled], self.labels[sampled], self.logits[sampled], penalties)
         offsets = self.logits + design @ mix
-        targets = np.eye(3)[self.labels]
+        targets, trust = np.eye(3)[self.labels], mix[:3] / spread[:, None]
 
         def with_words(weights: Floats) -> Adjustment:
             costs = WORD_COST * weights
             words, bias = fit_linear(self.words, targets, costs, offsets, stopping=STOPPING)
-            return Adjustment(mix[:-1], words, bias + mix[-1])
+            return Adjustment(mix[3:-1], words + ratios @ trust, bias + mix[-1] - mean @ trust)
 
         adjustment = with_words(sampled * 1.0)
         rows = np.flatnonzero(included & self.corrections)
@@ -63,6 +69,28 @@ class Evidence:
             offsets[rows] += self._selection(rows, self.adjusted(adjustment, rows))
             adjustment = with_words(included * np.where(sampled, 1, CORRECTION_WEIGHT))
         return adjustment
+
+    def _naive_bayes(self, included: Mask) -> tuple[Floats, Floats]:
+        """Each column's log-count ratios, and each row's sum of those that others' labels give.
+
+        Counting learns from a word's first sightings, where regression has hardly begun. Since no
+        row's sum rests on its own label, the mix can tell how far to trust the counts.
+        """
+        words, rows = self.words, np.flatnonzero(included)
+        folds = np.where(included, (self.prints >> 16) % BAYES_FOLDS, BAYES_FOLDS)
+        cells = (3 * folds + self.labels)[rows].astype(np.int32), rows.astype(np.int32)
+        members = csr_array((np.ones(len(rows), np.float32), cells), (3 * BAYES_FOLDS, len(folds)))
+        present = csr_array((np.ones_like(words.data), words.indices, words.indptr), words.shape)
+        counts = (members @ present).toarray().reshape(BAYES_FOLDS, 3, -1)
+        total, votes = counts.sum(axis=0), np.empty((len(folds), 3))
+        for fold, own in enumerate([*counts, 0]):
+            others = total - own
+            sizes = others.sum(axis=1, keepdims=True) + 1
+            ratios = np.log1p(others / (SMOOTHING * sizes / sizes.sum()))
+            ratios = (ratios - ratios.mean(axis=0)).T
+            rows = np.flatnonzero(folds == fold)
+            votes[rows] = words[rows] @ ratios
+        return ratios, votes
 
     def _selection(self, rows: Ints, current: Floats) -> Floats:
         """Offsets that account for a post being here because a model got it wrong.

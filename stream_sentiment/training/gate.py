@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from stream_sentiment.columns import Column, Floats, Ints
-from stream_sentiment.model.table import LABELS, Model
+from stream_sentiment.model.table import LABELS, NEGATIVE, POSITIVE, Model
 from stream_sentiment.training.dataset import Dataset
 from stream_sentiment.training.evaluation import measure
 from stream_sentiment.training.holdout import HELD_OUT_ONE_IN
@@ -16,7 +16,12 @@ from stream_sentiment.training.holdout import HELD_OUT_ONE_IN
 SIGNIFICANCE = 0.025
 # Past these shares of the held-out posts, labels have turned the model round, not taught it.
 MOST_CHANGED = 0.45
-MOST_REVERSED = 0.15
+MOST_REVERSED = 0.25
+# People seldom give the opposite label to a post that a model is sure of; flipped labels do. This
+# shows a flood that is still too small to turn the candidate round.
+SURE_SCORE, MOST_CONTRADICTED, FEWEST_CONTRADICTIONS = 0.5, 0.15, 5
+# A near copy of a model differs so evenly that even a trifling gain in Brier score is significant.
+GAIN_OVER_ROLLED_BACK = 0.005
 
 Outcome = Literal["promoted", "refused", "waiting"]
 
@@ -61,14 +66,16 @@ def judge(candidate: Model, rivals: Rivals, held_out: Dataset, settings: GateSet
         return Verdict("waiting", reason, posts)
 
     texts = Column.of_texts(held_out.texts)
-    new, old = (model.score(texts).probabilities for model in (candidate, rivals.promoted))
+    new, old, approved = (
+        model.score(texts).probabilities for model in (candidate, rivals.promoted, rivals.approved)
+    )
     chance = chance_of_gain(labels, new, old)
-    changed, turned = np.maximum(
-        departure(new, old), departure(new, rivals.approved.score(texts).probabilities)
-    ).tolist()
+    changed, turned = np.maximum(departure(new, old), departure(new, approved)).tolist()
+    contradicted = max(contradiction(labels, old), contradiction(labels, approved))
     ours, theirs = _figures(labels, new), _figures(labels, old)
     figures = {"held_out": posts, "against": rivals.promoted.name, "candidate": ours}
     figures |= {"promoted": theirs, "p": chance, "changed": changed, "reversed": turned}
+    figures["contradicted"] = contradicted
     comparison = (
         f"accuracy {ours['accuracy']:.1%} against {theirs['accuracy']:.1%}, Brier score "
         f"{ours['brier']:.3f} against {theirs['brier']:.3f}, on {posts:,} held-out labels"
@@ -77,6 +84,12 @@ def judge(candidate: Model, rivals: Rivals, held_out: Dataset, settings: GateSet
     def verdict(outcome: Outcome, reason: str) -> Verdict:
         return Verdict(outcome, f"{reason} ({comparison})", posts, figures)
 
+    if contradicted > MOST_CONTRADICTED:
+        return verdict(
+            "waiting",
+            f"the labels may be wrong: they say the opposite of {contradicted:.0%} of the posts "
+            "that the model was sure of",
+        )
     if ours["accuracy"] <= theirs["accuracy"] or ours["brier"] >= theirs["brier"]:
         return verdict("refused", "it is no better than the promoted model")
     if chance > SIGNIFICANCE:
@@ -91,7 +104,8 @@ def judge(candidate: Model, rivals: Rivals, held_out: Dataset, settings: GateSet
     if ours["brier"] >= brier(labels, np.tile(shares, (posts, 1))).mean():
         return verdict("refused", "it is no better than one answer for all posts")
     for model in rivals.rolled_back:
-        if chance_of_gain(labels, new, model.score(texts).probabilities) > SIGNIFICANCE:
+        rejected = model.score(texts).probabilities
+        if chance_of_gain(labels, new, rejected, GAIN_OVER_ROLLED_BACK) > SIGNIFICANCE:
             return verdict("refused", f"it is no better than {model.name}, which was rolled back")
     if not settings.auto_promote:
         return verdict("waiting", f"it is better, p = {chance:.2g}, but --no-auto-promote is set")
@@ -104,12 +118,12 @@ def brier(labels: Ints, probabilities: Floats) -> Floats:
     return errors
 
 
-def chance_of_gain(labels: Ints, new: Floats, old: Floats) -> float:
-    """The p-value of a one-sided paired t-test of the Brier scores.
+def chance_of_gain(labels: Ints, new: Floats, old: Floats, margin: float = 0) -> float:
+    """The p-value of a one-sided paired t-test that the Brier score gains more than `margin`.
 
     Right-or-wrong would throw away so much of each label that a few hundred could show nothing.
     """
-    gains = brier(labels, old) - brier(labels, new)
+    gains = brier(labels, old) - brier(labels, new) - margin
     error = gains.std(ddof=1) / np.sqrt(len(gains))
     return float(stdtr(len(gains) - 1, -gains.mean() / max(error, 1e-9)))
 
@@ -118,6 +132,13 @@ def departure(new: Floats, old: Floats) -> tuple[float, float]:
     """The shares of posts whose label changes, and of those whose label becomes its opposite."""
     steps = np.abs(new.argmax(axis=1) - old.argmax(axis=1))
     return float(np.mean(steps > 0)), float(np.mean(steps == 2))
+
+
+def contradiction(labels: Ints, probabilities: Floats) -> float:
+    """Of the posts that are surely positive or negative, the share with the opposite label."""
+    sure = np.abs(probabilities[:, POSITIVE] - probabilities[:, NEGATIVE]) >= SURE_SCORE
+    opposite = np.abs(probabilities.argmax(axis=1) - labels)[sure] == 2
+    return float(opposite.mean()) if opposite.sum() >= FEWEST_CONTRADICTIONS else 0.0
 
 
 def _figures(labels: Ints, probabilities: Floats) -> dict[str, float]:

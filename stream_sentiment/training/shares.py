@@ -5,8 +5,9 @@ import numpy as np
 from stream_sentiment.columns import Floats, Ints
 from stream_sentiment.training.calibration import softmax
 
-# A label is the top logit. Softening that step keeps the search from chasing single posts.
-SOFTNESS = 0.3
+# A label is the top logit. Softening that step keeps the search from chasing single posts. It also
+# flatters the small classes, so past this many posts the step grows sharper.
+SOFTNESS, FEW = 0.3, 500
 # The labelled shares are only a sample's. A gap of this many standard errors is left open.
 TOLERANCE = 0.6
 STEPS = 200
@@ -19,10 +20,10 @@ def share_offsets(logits: Floats, labels: Ints) -> Floats:
     favour the largest class. Every column of `logits` must be a class that the model has.
     """
     posts, classes = logits.shape
-    offsets = np.zeros(classes)
+    offsets, softness = np.zeros(classes), SOFTNESS * np.sqrt(FEW / max(posts, FEW))
 
     def given() -> Floats:
-        shares: Floats = (softmax((logits + offsets) / SOFTNESS).sum(axis=0) + 0.5) / total
+        shares: Floats = (softmax((logits + offsets) / softness).sum(axis=0) + 0.5) / total
         return shares
 
     total = posts + classes / 2
@@ -31,5 +32,5 @@ def share_offsets(logits: Floats, labels: Ints) -> Floats:
     gap = given() - labelled
     wanted = labelled + gap * error / max(np.abs(gap).sum(), error)
     for _ in range(STEPS):
-        offsets += SOFTNESS * np.log(wanted / given())
+        offsets += softness * np.log(wanted / given())
     return offsets
