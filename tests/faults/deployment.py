@@ -2,6 +2,7 @@
 
 import dataclasses
 import itertools
+import os
 import re
 import tempfile
 import time
@@ -56,6 +57,7 @@ class Deployment:
     def add_worker(self, without=""):
         order = Path(self._folder.name, f"order-{len(self._orders)}")
         env = {"FAULT_ORDER": str(order), "FAULT_WITHOUT": without}
+        env |= {"FAULT_PARENT": str(os.getpid()), "PYTHONFAULTHANDLER": "1"}
         added = worker(*self._arguments, env=env, module="tests.faults.launcher")
         self._orders[added] = order
         self.workers.append(added)
@@ -117,7 +119,8 @@ class Deployment:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
             if ended := [each for each in self.workers if not each.running]:
-                raise AssertionError(f"a worker ended unasked:\n{ended[0].log[-4000:]}")
+                code, log = ended[0].process.returncode, ended[0].log
+                raise AssertionError(f"a worker ended unasked, with code {code}:\n{log[-9000:]}")
             if time.monotonic() > deadline:
                 logs = "\n--\n".join(each.log[-3000:] for each in self.workers + self._retired[-1:])
                 raise AssertionError(f"{self.input} waited in vain for {what}:\n{logs}")

@@ -1,7 +1,8 @@
 """The real command line, with the steps of the commit wrapped so that a test can strike at one.
 
 A test writes "SIGNAL MOMENT" to the file named by $FAULT_ORDER. At that moment the process
-removes the file and sends itself the signal. $FAULT_WITHOUT names a guard to take out.
+removes the file and sends itself the signal. $FAULT_WITHOUT names a guard to take out,
+and $FAULT_PARENT the process to end with.
 """
 
 import functools
@@ -11,6 +12,7 @@ import threading
 import time
 from pathlib import Path
 
+from stream_sentiment.broker import seams
 from stream_sentiment.broker.group import GroupReader
 from stream_sentiment.broker.writing import TopicWriter
 from stream_sentiment.cli.main import main
@@ -66,6 +68,11 @@ def without_flush():
     TopicWriter.flush = lambda writer: None
 
 
+def without_new_epoch():
+    """The producer goes on as it was after a request of its transaction went unanswered."""
+    seams.watch_for_strays = lambda producer: threading.Event()
+
+
 def end_with(parent):
     """A suite that dies must not leave workers behind."""
     while os.getppid() == parent:
@@ -74,9 +81,9 @@ def end_with(parent):
 
 
 if __name__ == "__main__":
-    threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=end_with, args=[int(os.environ["FAULT_PARENT"])], daemon=True).start()
     if guard := os.environ.get("FAULT_WITHOUT"):
-        {"fencing": without_fencing, "flush": without_flush}[guard]()
+        {"fencing": without_fencing, "flush": without_flush, "epoch": without_new_epoch}[guard]()
     for owner, name in STEPS:
         wrap(owner, name)
     main()
