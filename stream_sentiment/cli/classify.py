@@ -1,6 +1,7 @@
 """`stream-sentiment classify`."""
 
 import codecs
+import gc
 import os
 import sys
 from itertools import chain
@@ -50,6 +51,8 @@ def command(files: tuple[str, ...], **options: Any) -> None:
     if suffix in NOT_WRITTEN:
         raise click.UsageError(f"--output cannot write {suffix}: name a .csv, .tsv or .jsonl file")
 
+    # Loading Numba makes many lasting objects, which the usual threshold sweeps again and again.
+    gc.set_threshold(50_000)
     from stream_sentiment.allocator import reuse_buffers
     from stream_sentiment.classifier import choose_model
     from stream_sentiment.console.classify_csv import as_csv

@@ -93,4 +93,4 @@ def strongest(explanation: Explanation | None) -> str:
         for term in (explanation.terms if explanation else ())
     ]
     pulls.sort(key=lambda pull: -abs(pull[1]))
-    return ", ".join(f"{text} {pull:+.2f}" for text, pull in pulls[:TERMS_SHOWN])
+    return " · ".join(f"{text} {pull:+.2f}" for text, pull in pulls[:TERMS_SHOWN])

@@ -1,6 +1,7 @@
 """What a model says about itself: how it reads text, and where it came from."""
 
 import re
+from itertools import filterfalse
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -41,7 +42,7 @@ class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         stop_words = frozenset(self.stop_words)
         decoded = [(text or b"").decode(errors="replace") for text in texts.to_list()]
         if self.tokenizer == "whitespace":
-            found = [[word for word in text.split() if word not in stop_words] for text in decoded]
+            found = [list(filterfalse(stop_words.__contains__, text.split())) for text in decoded]
         else:
             # Imported here: NLTK takes long to load, and only classic models need it.
             from stream_sentiment.text.classic import classic_tokens

@@ -10,7 +10,7 @@ from stream_sentiment.classifier import choose_model
 from stream_sentiment.columns import Column, Floats
 from stream_sentiment.errors import SettingsError
 from stream_sentiment.files.wording import counted
-from stream_sentiment.model.table import NEGATIVE, NEUTRAL, POSITIVE, Model
+from stream_sentiment.model.table import LABELS, NEGATIVE, NEUTRAL, POSITIVE, Model
 from stream_sentiment.training import holdout
 from stream_sentiment.training.calibration import softmax
 from stream_sentiment.training.dataset import Dataset, Progress, no_progress
@@ -113,6 +113,11 @@ class Trial:
     def _notes(self, posts: Posts, results: list[Assessment]) -> list[str]:
         notes = []
         neutral = posts.data.class_counts[NEUTRAL]
+        if np.count_nonzero(posts.data.class_counts) == 1:
+            notes.append(
+                f"Every post is labelled {LABELS[posts.data.labels[0]]}, so a model that always "
+                "says so would get them all right."
+            )
         for result in results:
             called_neutral = sum(row[NEUTRAL] for row in result.figures.confusion)
             if neutral and result.model.manifest.classes == 2:

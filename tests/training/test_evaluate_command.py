@@ -64,6 +64,8 @@ def test_figures_that_would_mislead_get_a_note(posts):
     output_of("train", posts, "--output=m")
     assert "trained on about 100%" in output_of("evaluate", posts, "--model=m")
     assert "do not describe the feed" in output_of("evaluate", posts, "--file-sample=correction")
+    written(posts, invented({"negative": 5}))
+    assert "Every post is labelled negative" in output_of("evaluate", posts)
 
 
 def test_cross_validation_never_scores_a_post_that_was_trained_on(posts):

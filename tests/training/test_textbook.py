@@ -12,7 +12,7 @@ from sklearn.naive_bayes import MultinomialNB
 from stream_sentiment.columns import Column
 from stream_sentiment.errors import InputError, SettingsError
 from stream_sentiment.model.file import save
-from stream_sentiment.model.table import LABELS
+from stream_sentiment.model.table import LABELS, score_histogram
 from stream_sentiment.training.dataset import Dataset
 from stream_sentiment.training.textbook import bayes
 from stream_sentiment.training.textbook.algorithms import ALGORITHMS, train_textbook
@@ -134,6 +134,15 @@ def test_the_default_rate_descends_on_long_texts_where_the_tutorials_rate_diverg
 def test_a_class_without_posts_is_never_predicted_however_long_the_text(algorithm):
     model = trained(algorithm, dataset(invented({"neutral": 20, "positive": 20})))
     assert probabilities(model, ["", "route " * 5000, "best " * 5000])[:, 0].max() < 1e-9
+
+
+@pytest.mark.parametrize("counts", [TWO, THREE], ids=["two", "three"])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_reference_histogram_is_that_of_the_served_scores(algorithm, counts):
+    data = dataset(invented(counts))
+    model = trained(algorithm, data)
+    served = score_histogram(model.score(Column.of_texts(data.texts)).score)
+    assert model.manifest.reference_histogram == pytest.approx(served, abs=0.011)
 
 
 def test_stop_words_come_from_a_file_and_stay_in_the_model(tmp_path):

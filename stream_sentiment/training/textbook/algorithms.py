@@ -11,11 +11,11 @@ from scipy.sparse import csr_array
 from stream_sentiment.columns import Column, Floats
 from stream_sentiment.errors import InputError
 from stream_sentiment.model.manifest import FeatureSpec, Manifest
-from stream_sentiment.model.table import LABELS, NEUTRAL, Model
+from stream_sentiment.model.table import LABELS, NEGATIVE, NEUTRAL, POSITIVE, Model, score_histogram
 from stream_sentiment.text.features import Features, listed_features
 from stream_sentiment.text.keys import Keys
 from stream_sentiment.training import holdout
-from stream_sentiment.training.assembly import with_reference
+from stream_sentiment.training.calibration import softmax
 from stream_sentiment.training.dataset import Dataset, Progress, no_progress
 from stream_sentiment.training.textbook.bayes import fit_bayes
 from stream_sentiment.training.textbook.frequency import TUTORIAL_RATE, descend, safe_rate
@@ -93,8 +93,7 @@ def train_textbook(
     usual_stop_words = "english" if settings.tokenizer == "classic" else "none"
     stop_words = read_stop_words(settings.stop_words or usual_stop_words)
     spec = FeatureSpec(tokenizer=settings.tokenizer, stop_words=tuple(sorted(stop_words)))
-    texts = Column.of_texts(data.texts)
-    features = _read(spec, texts, progress)
+    features = _read(spec, Column.of_texts(data.texts), progress)
     keys = _most_frequent(features.singles, settings.vocabulary_size)
     if not len(keys):
         raise InputError("the labelled posts have no words to train on, stop words apart")
@@ -114,17 +113,20 @@ def train_textbook(
     table[-1] -= _RULED_OUT
     table[:, NEUTRAL] = 0
     table[:, present] = fitted
+    typical = np.zeros((len(data), len(LABELS)))
+    typical[:, present] = softmax(matrix @ weights + bias)
     manifest = Manifest(
         algorithm=algorithm,
         classes=3 if NEUTRAL in present else 2,
         features=spec,
+        reference_histogram=score_histogram(typical[:, POSITIVE] - typical[:, NEGATIVE]),
         figures={"word_class_pairs": int(np.count_nonzero(frequencies)), **figures},
         lineage={
             "posts": dict(zip(LABELS, data.class_counts.tolist(), strict=True)),
             holdout.SEEN: holdout.pack(holdout.fingerprints(data.texts)),
         },
     )
-    return with_reference(Model(manifest, keys, table[:-1].astype(np.float32), table[-1]), texts)
+    return Model(manifest, keys, table[:-1].astype(np.float32), table[-1])
 
 
 def _read(spec: FeatureSpec, texts: Column, progress: Progress) -> Features:
