@@ -82,7 +82,7 @@ def _figures(totals: Floats) -> list[Text]:
     return [
         Text(f"{count:,.0f}"),
         *(Text(f"{share:.0%}", colour) for share, colour in shares),
-        Text(f"{mean:+.2f}", colour_of(mean)),
+        Text(f"{mean:+z.2f}", colour_of(mean)),
     ]
 
 

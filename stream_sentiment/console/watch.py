@@ -15,7 +15,7 @@ from stream_sentiment.broker.reading import TopicReader
 from stream_sentiment.broker.records import Records
 from stream_sentiment.console import export
 from stream_sentiment.console.board import Board
-from stream_sentiment.console.view import draw
+from stream_sentiment.console.view import draw, utc
 from stream_sentiment.console.windows import CLOCK_SKEW_MS, MINUTE_MS, Summer
 from stream_sentiment.console.written import require_written
 from stream_sentiment.terminal import printable
@@ -66,8 +66,8 @@ class LiveView:
         if self._board.tags:
             return Group(draw(self._board, width, max_rows), *notes)
         which = " with those tags" if self._settings.tags else ""
-        when = "" if since_ms is None else " in this time"
-        empty = f"No posts{which}{when} in '{printable(self._settings.topic)}' so far."
+        when = "" if since_ms is None else f" since {utc(since_ms):%Y-%m-%d %H:%M} UTC"
+        empty = f"No posts{which} in topic {printable(self._settings.topic)}{when}."
         return Group(Text(empty), *notes)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from stream_sentiment.broker.names import Topics
 from stream_sentiment.columns import Column
-from stream_sentiment.demo.posts import SLANG_EXAMPLE, Crowd, live_feed
+from stream_sentiment.demo.posts import SLANG_EXAMPLES, Crowd, live_feed
 from stream_sentiment.demo.stand_in import StandInBroker
 from stream_sentiment.model.store import Store
 from stream_sentiment.model.table import LABELS, Model
@@ -84,9 +84,8 @@ class Jobs:
 
     def train(self) -> None:
         before = self._store.promoted()
-        self.news.put(
-            f'The model lacks this crowd\'s slang: "{SLANG_EXAMPLE}" is {_opinion(before)}.'
-        )
+        post = min(SLANG_EXAMPLES, key=lambda text: _chances(before, text)[SLANG_EXAMPLES[text]])
+        self.news.put(f'The model misreads slang: "{post}" is {_opinion(before, post)}.')
         # Imported here, as SciPy would delay the first posts.
         from stream_sentiment.trainer.job import Trainer, TrainerSettings
         from stream_sentiment.trainer.sources import Sources
@@ -106,9 +105,15 @@ class Jobs:
         self.news.put(f"{verdict.action.capitalize()} {verdict.version}: {verdict.reason}.")
         if (after := self._store.promoted()).name != before.name:
             self.news.put(
-                f"The worker swaps it in. To the new model, that post is {_opinion(after)}."
+                f"The worker swaps it in. To the new model, that post is {_opinion(after, post)}."
             )
 
 
-def _opinion(model: Model) -> str:
-    return LABELS[int(model.score(Column.of_texts([SLANG_EXAMPLE])).probabilities.argmax())]
+def _chances(model: Model, text: str) -> dict[str, float]:
+    (probabilities,) = model.score(Column.of_texts([text])).probabilities.tolist()
+    return dict(zip(LABELS, probabilities, strict=True))
+
+
+def _opinion(model: Model, text: str) -> str:
+    chances = _chances(model, text)
+    return max(chances, key=chances.__getitem__)

@@ -64,7 +64,11 @@ SLANG = {
     "positive": ("the {brand} {thing} is so zibby", "{brand} has a plimsy new {thing}"),
 }
 SLANG_SHARE = 0.25
-SLANG_EXAMPLE = "the Quokkair crew is so zibby"
+SLANG_EXAMPLES = {
+    phrase.format(brand="Quokkair", thing="app"): label
+    for label, phrases in SLANG.items()
+    for phrase in phrases
+}
 OPENINGS = ("", "", "", "ok so ", "honestly ", "update: ", "well, ", "today ", "fyi ")
 ENDINGS = ("", "", " #monday", " #travel", " #weekend", " @sam", " @kit", " @robin", " #news")
 FOREIGN = (

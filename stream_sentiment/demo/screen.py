@@ -12,7 +12,8 @@ from stream_sentiment.console.view import COLOURS
 from stream_sentiment.console.watch import REPRINT_S, LiveView
 from stream_sentiment.terminal import printable
 
-RECENT_POSTS = 6
+# With the rest, this fits 24 lines.
+RECENT_POSTS = 5
 
 
 class Result(msgspec.Struct):
@@ -39,7 +40,7 @@ class Screen:
         for value in newest.values.to_list():
             result = msgspec.json.decode(value or b"", type=Result)
             self._model = result.model
-            verdict = f"{result.label:<8} {result.score:+.2f}  ", COLOURS[result.label]
+            verdict = f"{result.label:<8} {result.score:+z.2f}  ", COLOURS[result.label]
             line = Text.assemble(verdict, printable(result.text), no_wrap=True, overflow="ellipsis")
             self._posts.append(line)
             self._print(line)
@@ -49,6 +50,8 @@ class Screen:
         self._print(Text(f"trainer: {news}"))
 
     def draw(self) -> RenderableType:
+        if not self._posts:
+            return Text("Waiting for the first results.")
         return Group(
             self._view.draw(self._console.width),
             Text.assemble(("\nRecent posts", "bold"), (f"  labelled by {self._model}", "dim")),
@@ -65,4 +68,4 @@ class Screen:
 
     def _print(self, what: RenderableType) -> None:
         if not self._console.is_interactive:
-            self._console.print(what)
+            self._console.print(what, soft_wrap=True)

@@ -9,12 +9,13 @@ import sys
 from collections import Counter
 from contextlib import suppress
 
-from stream_sentiment.demo.posts import BRANDS, Crowd
+from stream_sentiment.demo.posts import BRANDS, SLANG_EXAMPLES, Crowd
 
 DEMO = [sys.executable, "-m", "stream_sentiment", "demo"]
 POST = re.compile(
     r"^(negative|neutral|positive) +[+-]\d\.\d\d  .*(Quokkair|Fernbrew|Voltlark)", re.M
 )
+REFRESHED = re.compile(rb"Promoted (lr-\w+):.*that post is (\w+)\..*labelled by \1", re.S)
 
 
 def test_a_short_run_into_a_pipe_shows_labelled_posts_and_totals():
@@ -35,7 +36,7 @@ def test_on_a_terminal_the_worker_serves_the_refreshed_model_and_ctrl_c_leaves_n
     ) as demo:
         os.close(theirs)
         try:
-            while not re.search(rb"Promoted (lr-\w+):.*labelled by \1", shown, re.S):
+            while not REFRESHED.search(shown):
                 shown += os.read(ours, 1 << 16)
         finally:
             demo.send_signal(signal.SIGINT)
@@ -45,6 +46,8 @@ def test_on_a_terminal_the_worker_serves_the_refreshed_model_and_ctrl_c_leaves_n
             os.close(ours)
     assert demo.returncode == 0
     assert b"Traceback" not in shown
+    post, before = re.search(r'misreads slang: "(.*)" is (\w+)', shown.decode()).groups()
+    assert before != SLANG_EXAMPLES[post] == REFRESHED.search(shown)[2].decode()
     assert shown.rindex(b"\x1b[?25h") > shown.rindex(b"\x1b[?25l"), "the cursor is shown again"
     assert not list(tmp_path.iterdir())
 
