@@ -1,6 +1,7 @@
 """Options from variables and files, and how errors are shown."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ from stream_sentiment.cli import watch
 from stream_sentiment.cli.config import settings_of, subcommands
 from stream_sentiment.cli.main import COMMANDS, cli
 from stream_sentiment.cli.options import duration
+from tests.processes import ROOT
 
 WORKER = subcommands(cli)["worker"]
 
@@ -58,6 +60,12 @@ def test_subcommands_have_tables_and_the_file_can_come_from_a_variable(run, tmp_
     path.write_text('[dead-letters]\nreason = "a"\njson = true\n[dead-letters.list]\nreason = "b"')
     got = options(run("dead-letters", "list", CONFIG=str(path)))
     assert (got["reasons"], got["as_json"]) == (["b"], True)
+
+
+def test_the_manuals_example_file_is_read(run):
+    page = (ROOT / "docs/configuration.md").read_text("utf-8")
+    got = options(run("worker", toml=re.search(r"```toml\n(.*?)```", page, re.S)[1]))
+    assert (got["input_topic"], got["language_gate"], len(got["track"])) == ("posts", False, 2)
 
 
 def test_settings_of_other_commands_are_allowed(run):

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import re
 from contextlib import ExitStack
 
 import yaml
@@ -78,14 +79,20 @@ def test_scaling_follows_the_lag_of_the_workers_own_group():
     assert "STREAM_SENTIMENT_GROUP_ID" in named <= given.keys()
 
 
-def test_the_service_monitor_selects_services_named_as_the_alerts_jobs(tmp_path):
-    kubernetes = os.path.relpath(KUBERNETES, tmp_path)
-    overlay = {
-        "resources": [f"{kubernetes}/base"],
-        "components": [f"{kubernetes}/components/service-monitor"],
-    }
-    (tmp_path / "kustomization.yaml").write_text(yaml.safe_dump(overlay))
+def test_the_manuals_overlay_builds_and_is_scraped_under_the_alerts_job_names(tmp_path):
+    page = (DEPLOY.parent / "docs/deploying.md").read_text("utf-8")
+    overlay = re.search(r"```yaml\n(.*?)```", page, re.S)[1]
+    overlay = overlay.replace("../deploy", os.path.relpath(DEPLOY, tmp_path))
+    (tmp_path / "kustomization.yaml").write_text(overlay)
+    (tmp_path / "client.properties").write_text("security.protocol=SSL")
     objects = build(tmp_path)
+    pod = objects["Deployment", "stream-sentiment-worker"]["spec"]["template"]["spec"]
+    (container,) = pod["containers"]
+    assert container["image"].startswith("registry.example.com/")
+    assert variables(objects, container)["STREAM_SENTIMENT_BOOTSTRAP_SERVERS"].endswith(":9093")
+    secret = mounted(objects, pod, container, tmp_path)["/etc/stream-sentiment"]
+    assert (secret / "client.properties").read_text() == "security.protocol=SSL"
+
     wanted = objects["ServiceMonitor", "stream-sentiment"]["spec"]["selector"]["matchLabels"]
     jobs = {
         name
