@@ -82,13 +82,14 @@ def main():
     with ExitStack() as stack:
         bootstrap = stack.enter_context(Cluster()).bootstrap if arguments.kafka else None
         refresh(arguments.data, 1000, bootstrap)  # A first run compiles the kernels.
-        print("| Labels | Time | CPU | Times the first | Peak memory | Outcome |")
+        print("| Labels | Time | CPU | Times the first: time, CPU | Peak memory | Outcome |")
         print("|--:|--:|--:|--:|--:|---|")
         first = None
         for count in arguments.labels:
             seconds, cpu, peak, outcome = refresh(arguments.data, count, bootstrap)
-            first = first or seconds
-            figures = f"{seconds:.1f} s | {cpu:.1f} s | {seconds / first:.1f} | {peak / 1e9:.2f} GB"
+            first = first or (seconds, cpu)
+            growth = f"{seconds / first[0]:.1f}, {cpu / first[1]:.1f}"
+            figures = f"{seconds:.1f} s | {cpu:.1f} s | {growth} | {peak / 1e9:.2f} GB"
             print(f"| {count:,} | {figures} | {outcome} |", flush=True)
 
 

@@ -76,7 +76,7 @@ def promote(version: str, store: str, reason: str) -> None:
     """Make workers serve VERSION, or `bundled`."""
     from stream_sentiment.model.store import Store
 
-    click.echo(f"Workers now serve {Store.open(store).promote(version, reason).promoted}.")
+    click.echo(_now_serving(Store.open(store).promote(version, reason).promoted))
 
 
 @command.command()
@@ -87,4 +87,10 @@ def rollback(store: str, reason: str) -> None:
     from stream_sentiment.model.store import Store
 
     index = Store.open(store).rollback(reason)
-    click.echo(f"Rolled back {index.history[-1].version}. Workers now serve {index.promoted}.")
+    click.echo(f"Rolled back {index.history[-1].version}. {_now_serving(index.promoted)}")
+
+
+def _now_serving(name: str) -> str:
+    from stream_sentiment.model.store_index import BUNDLED
+
+    return f"Workers now serve {'the bundled model' if name == BUNDLED else name}."

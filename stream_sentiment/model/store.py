@@ -28,6 +28,13 @@ class _Formatted(msgspec.Struct):
     format: int
 
 
+class _Origin(msgspec.Struct):
+    """What the lineage of an adapted model says."""
+
+    base: str | None = None
+    samples: dict[str, int] = {}
+
+
 def decode_document(
     decode: Callable[..., Any], data: bytes, kind: type[Document], known_format: int, source: str
 ) -> Document:
@@ -103,8 +110,12 @@ class Store:
             raise ModelError(f"{self.location}/{file} exists already")
         return Version(model.name, file, hashlib.sha256(data).hexdigest(), now_ms(), by, **lineage)
 
-    def add(self, model: Model, reason: str = "", **lineage: Any) -> Index:
-        version = self.write(model, "user", **lineage)
+    def add(self, model: Model, reason: str = "") -> Index:
+        try:
+            origin = msgspec.convert(model.manifest.lineage, _Origin)
+        except msgspec.ValidationError as error:
+            raise ModelError(f"the lineage of {model.name} is not valid ({error})") from error
+        version = self.write(model, "user", base=origin.base, labels=origin.samples)
         return self.change(
             lambda index: index.adding(version).noting("added", model.name, "user", reason)
         )

@@ -13,6 +13,7 @@ from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
 from stream_sentiment.errors import ModelError
+from stream_sentiment.terminal import without_credentials
 
 # An unreferenced file that is younger may belong to a writer who is still at work.
 ABANDONED_AFTER_SECONDS = 24 * 3600
@@ -34,7 +35,7 @@ class StoreFiles:
     """Files that appear whole or not at all, and never change. Any failure is a `ModelError`."""
 
     def __init__(self, url: str) -> None:
-        self.location = re.sub(r"(?<=://)[^/]*@|(?<=\?).*", "***", url)
+        self.location = without_credentials(url)
         self._url = url
         if not url:
             raise ModelError("the model store's path is empty")

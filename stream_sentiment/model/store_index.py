@@ -70,7 +70,10 @@ class Index(msgspec.Struct, frozen=True):
     def version(self, name: str) -> Version:
         found = self.find(name)
         if found is None:
-            raise ModelError(f"the store has no version {name!r}; `models list` shows those it has")
+            raise ModelError(
+                f"the store has no version {name!r}; `models list` shows those it has, "
+                f"and `{BUNDLED}` stands for the bundled lr"
+            )
         return found
 
     def status(self, name: str) -> str:

@@ -118,8 +118,8 @@ def _announce(name: str, verdict: Verdict, labels: Labels, location: str) -> Non
     log.warning("%s is stored and waits: %s", name, verdict.reason)
     if labels.unmarked_corrections and not verdict.figures:
         log.warning(
-            "%d labels on the topic have no `sample`, and count as corrections; if their posts "
-            "were picked at random, pass --topic-sample random",
+            "labels on the topic without a `sample` count as corrections (%d here); if their "
+            "posts were picked at random, pass --topic-sample random",
             labels.unmarked_corrections,
         )
     log.warning("to serve it: stream-sentiment models promote %s --store %s", name, location)

@@ -1,11 +1,13 @@
 """Each test that takes `url` runs on a folder and on a real S3-compatible server."""
 
 import random
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from prometheus_client import CollectorRegistry
 
 from stream_sentiment.errors import ModelError
 from stream_sentiment.model.catalog import resolve
@@ -20,6 +22,9 @@ from stream_sentiment.model.store_index import (
     Version,
 )
 from stream_sentiment.model.store_series import Series
+from stream_sentiment.service.metrics import TrainerMetrics
+from stream_sentiment.trainer.job import Trainer, TrainerSettings
+from stream_sentiment.trainer.sources import Sources
 from tests.clients import wait_until
 from tests.trainer import world
 
@@ -122,6 +127,27 @@ def test_writers_at_once_lose_none_of_each_other_s_changes(url):
     assert sorted(store.load(version.name).name for version in index.versions) == names
 
 
+def test_two_trainers_at_once_record_one_verdict(url, tmp_path, monkeypatch):
+    store, both, write = Store.create(url), threading.Barrier(2, timeout=60), Store.write
+    first = promoted(store, 0)
+    sources = Sources(files=(world.write(tmp_path / "labels.jsonl", world.posts(600, seed=1)),))
+
+    def write_together(*arguments, **lineage):
+        both.wait()
+        return write(*arguments, **lineage)
+
+    def refresh(_):
+        return Trainer(TrainerSettings(url, sources), TrainerMetrics(CollectorRegistry())).refresh()
+
+    monkeypatch.setattr(Store, "write", write_together)
+    with ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(refresh, range(2))) == ["promoted", "unchanged"]
+    index = store.index()
+    assert [version.name for version in index.versions] == [first, store.promoted().name]
+    assert [event.action for event in index.history if event.by == "trainer"] == ["promoted"]
+    assert len(store.files.names("models")) == 2
+
+
 def test_a_race_is_lost_quietly_even_if_the_winner_s_file_has_gone_again(url, monkeypatch):
     files = Store(url).files
     assert files.create("notes/1.txt", b"first")
@@ -179,7 +205,7 @@ def test_a_follower_swaps_by_itself_and_reads_no_file_when_idle(url, monkeypatch
 def test_a_password_in_the_url_is_not_shown():
     with pytest.raises(ModelError) as raised:
         Store("nosuch://anna:hunter2@127.0.0.1/models?token=hunter2")
-    assert "nosuch://***127.0.0.1/models?***" in str(raised.value)
+    assert "nosuch://***@127.0.0.1/models?***" in str(raised.value)
     assert "hunter2" not in str(raised.value)
 
 

@@ -160,6 +160,17 @@ def test_add_makes_a_store_and_nothing_else_does(tmp_path):
     assert "has no version" in models("promote", "../index/0000000001.json").output
 
 
+def test_a_model_adapted_by_hand_is_listed_with_its_base_and_not_judged_on_its_own_labels(
+    store, run, once, tmp_path
+):
+    file, output = world.write(tmp_path / "mine.jsonl", DATA), tmp_path / "mine.npz"
+    run("train", file, "--base", world.base().name, "--output", output)
+    name = run("models", "add", output, "--promote").strip()
+    row = run("models", "list").splitlines()[-1].split()
+    assert (row[1], row[-3:-1]) == (name, [world.base().name, "600"])
+    assert "0 are held out" in once(DATA)
+
+
 def test_the_daemon_outlives_a_bad_file_and_picks_up_a_good_one(store, tmp_path):
     file, registry, service = tmp_path / "labels.jsonl", CollectorRegistry(), Service(60)
     settings = TrainerSettings(store.location, Sources(files=(str(file),)), interval=0.02)
