@@ -24,8 +24,8 @@ def test_twitter_samples(tmp_path, public_data):
     assert "[7.251695e-08, 5.239099e-04, -5.551732e-04]" in shown
     output_of("train", "twitter_samples:train", "--algorithm=multinomial-nb", "--output", nb)
 
-    def both(figure, *source, stdin=None):
-        found = json_of("evaluate", *source, "--model", lr, "--model", nb, stdin=stdin)
+    def both(figure, source):
+        found = json_of("evaluate", source, "--model", lr, "--model", nb)
         return [each[figure] for each in found["models"]]
 
     assert both("accuracy", "twitter_samples:test") == [0.995, 0.994]
@@ -36,7 +36,8 @@ def test_twitter_samples(tmp_path, public_data):
     frowns = [(bool(re.search(r":-?\(", row["text"])), row["label"]) for row in rows]
     assert sum(frown == (label == "negative") for frown, label in frowns) == 1992
     bare = re.sub(r"[:;]-?[()DPp]+", " ", table)
-    assert both("accuracy", "-", stdin=bare) == [0.7005, 0.7515]
+    shown = output_of("evaluate", "-", "--model", lr, "--model", nb, stdin=bare)
+    assert re.search(r"Accuracy +70\.1% +75\.2%", shown)
 
 
 def test_movie_reviews():

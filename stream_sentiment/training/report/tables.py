@@ -7,6 +7,9 @@ from typing import NamedTuple
 from stream_sentiment.model.table import LABELS, NEUTRAL
 from stream_sentiment.training.assessment import Assessment, Comparison
 
+# Else 1,503 of 2,000 shows as 75.1% or 75.2%, depending on how it was added up.
+_HALVES_UP = 1e-12
+
 
 class Table(NamedTuple):
     """The first cell of each row names it."""
@@ -17,7 +20,7 @@ class Table(NamedTuple):
 
 
 def percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
+    return "–" if share is None else f"{share + _HALVES_UP:.1%}"
 
 
 def overview(comparison: Comparison) -> Table:
@@ -28,9 +31,9 @@ def overview(comparison: Comparison) -> Table:
     marked: set[tuple[int, int]] = set()
 
     def add(title: str, values: list[float], pattern: str, best: Callable[..., float]) -> None:
-        cells = [pattern.format(value) for value in values]
+        cells = [pattern.format(value + _HALVES_UP) for value in values]
         if len(set(cells)) > 1:
-            winner = pattern.format(best(values))
+            winner = pattern.format(best(values) + _HALVES_UP)
             marked.update((len(rows), at) for at, cell in enumerate(cells, 1) if cell == winner)
         rows.append([title, *cells])
 
