@@ -100,13 +100,13 @@ class Backlog:
     def __bool__(self) -> bool:
         return bool(len(self._open) or len(self._waiting))
 
-    def take(self) -> Step:
+    def take(self, most: int = STEP_RECORDS) -> Step:
         """Raises `DamagedBatchError` once everything before a damaged batch was handed out."""
         oversized = [] if len(self._open) else self._unpack()
         batches = self._open
         before = batches["position"].copy()
         data = np.frombuffer(self._unpacked, np.uint8)
-        room = min(STEP_RECORDS, int(batches["left"].clip(0).sum()))
+        room = min(most, STEP_RECORDS, int(batches["left"].clip(0).sum()))
         fields = np.empty((decoding.FIELDS, room), np.int64)
         count, finished = decoding.read_records(data, batches, fields)
         self._open = batches[finished:]

@@ -10,6 +10,7 @@ from kafka.structs import TopicPartition
 from stream_sentiment.broker import seams
 from stream_sentiment.broker.backlog import (
     STEP_BYTES,
+    STEP_RECORDS,
     Backlog,
     DamagedBatchError,
     OffsetRange,
@@ -89,13 +90,13 @@ class Cursor:
     def named(self, partitions: Collection[int]) -> list[Any]:
         return [TopicPartition(self.topic, partition) for partition in partitions]
 
-    def next(self, seconds: float) -> Step:
-        """The next step; an empty one if nothing comes in time."""
+    def next(self, seconds: float, most: int = STEP_RECORDS) -> Step:
+        """The next step, of up to `most` records; an empty one if nothing comes in time."""
         with attempting(f"read topic {self.topic}"):
             try:
                 if not self._backlog:
                     self._fetch(seconds)
-                step = self._backlog.take() if self._backlog else Step(Records.none())
+                step = self._backlog.take(most) if self._backlog else Step(Records.none())
             except errors.LogTruncationError as error:
                 step = self._step_back(by_number(error.divergent_offsets))
             except errors.OffsetOutOfRangeError as error:

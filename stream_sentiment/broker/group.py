@@ -60,8 +60,8 @@ class GroupReader:
                 self._cursor.first_offsets([0])
             return (not must_join or seams.join(self._consumer, _WAIT_SECONDS)) and self._resume()
 
-    def next(self, seconds: float) -> Step:
-        step = self._cursor.next(seconds)
+    def next(self, seconds: float, most: int) -> Step:
+        step = self._cursor.next(seconds, most)
         if step.positions:
             self._moved_at, self._ends = time.monotonic(), {}
         elif time.monotonic() - self._moved_at > _QUIET_SECONDS:

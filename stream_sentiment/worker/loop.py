@@ -15,6 +15,7 @@ from stream_sentiment.service.health import Service
 from stream_sentiment.service.metrics import WorkerMetrics
 from stream_sentiment.worker.accounting import Accounts
 from stream_sentiment.worker.batch import Batch, BatchBuilder
+from stream_sentiment.worker.commit_size import CommitSize
 from stream_sentiment.worker.session import Session, Sessions
 from stream_sentiment.worker.settings import WorkerSettings
 from stream_sentiment.worker.shadow import Shadow
@@ -22,10 +23,9 @@ from stream_sentiment.worker.shadow import Shadow
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
-# Under a backlog one commit takes several fetches, up to the first of these bounds.
+# Under a backlog one commit takes several fetches, up to these bounds and `CommitSize`.
 COMMIT_SECONDS = 0.25
 COMMIT_BYTES = 16 << 20
-COMMIT_RECORDS = 100_000
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0
 REPEAT_WARNING_SECONDS = 60
 
@@ -49,6 +49,7 @@ class Worker:
         self._follower = follower
         self._service = service
         self._metrics = metrics
+        self._size = CommitSize()
         self._began = 0.0
         self._pause = FIRST_PAUSE
         # After a failure, having joined the group again does not yet show that the work gets done.
@@ -89,29 +90,33 @@ class Worker:
                 if batches:
                     session.commit()
             except TemporaryError:
-                self._metrics.commit_failures.inc(bool(batches))
+                if batches:
+                    self._metrics.commit_failures.inc()
+                    self._size.failed(sum(len(batch.step.records) for batch in batches))
                 self._failing = True
                 raise
             self._failing = False
             if batches:
-                self._accounts.committed(batches, time.monotonic() - self._began)
+                seconds = time.monotonic() - self._began
+                self._accounts.committed(batches, seconds)
+                self._size.succeeded(seconds)
                 self._pause = FIRST_PAUSE
 
     def _poll(self, reader: GroupReader) -> Iterator[Step]:
         """The steps of one commit: whatever has come, or a bounded part of a backlog."""
         if not reader.behind:
             time.sleep(max(self._began + self._interval - time.monotonic(), 0))
-        step = reader.next(POLL_SECONDS)
+        size, room = 0, self._size.records
+        step = reader.next(POLL_SECONDS, room)
         if step.positions:
             self._began = time.monotonic()
-        size = records = 0
         while step.positions:
             yield step
-            size, records = size + step.size, records + len(step.records)
+            size, room = size + step.size, room - len(step.records)
             late = time.monotonic() - self._began > COMMIT_SECONDS
-            if late or size >= COMMIT_BYTES or records >= COMMIT_RECORDS or not reader.behind:
+            if late or size >= COMMIT_BYTES or not room or not reader.behind:
                 return
-            step = reader.next(self._interval)
+            step = reader.next(self._interval, room)
 
     def _process(self, step: Step, session: Session) -> Batch:
         return self._builder.build(self._pipeline, step, session.writer.size_limit)

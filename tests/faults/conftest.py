@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 from tests.faults.deployment import Deployment
@@ -21,3 +23,4 @@ def deploy(stage):
 
     yield make
     stage.proxy.on_request = lambda link, api_key: None
+    stage.proxy.bytes_per_second = math.inf

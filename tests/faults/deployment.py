@@ -118,6 +118,7 @@ class Deployment:
         """Fails if a worker ends unasked, or if the wait is so long that they must be stuck."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not condition():
+            self.feed.raise_if_broken()
             if ended := [each for each in self.workers if not each.running]:
                 code, log = ended[0].process.returncode, ended[0].log
                 raise AssertionError(f"a worker ended unasked, with code {code}:\n{log[-9000:]}")

@@ -1,8 +1,10 @@
 """A loopback proxy between workers and their brokers, which cuts and stalls connections."""
 
 import contextlib
+import math
 import socket
 import threading
+import time
 
 # Kafka's numbers for the requests that tests hold back.
 PRODUCE, END_TRANSACTION = 0, 26
@@ -32,10 +34,12 @@ class Proxy:
 
     What a stalled link holds is delivered when it resumes, even if the client has given up by
     then, as TCP would. `on_request(link, api_key)` is called before each request is passed on.
+    `bytes_per_second` slows the requests of each link.
     """
 
     def __init__(self, routes):
         self.on_request = lambda link, api_key: None
+        self.bytes_per_second = math.inf
         self._links = set()
         self._routes = {socket.create_server(("127.0.0.1", a)): b for a, b in routes.items()}
 
@@ -77,6 +81,7 @@ class Proxy:
             while size := stream.read(4):
                 request = stream.read(int.from_bytes(size))
                 self.on_request(link, int.from_bytes(request[:2]))
+                time.sleep(len(request) / self.bytes_per_second)
                 link.requests.wait()
                 link.broker.sendall(size + request)
         with contextlib.suppress(OSError):

@@ -57,7 +57,8 @@ def test_unanswered_results_are_lost_only_without_the_wait_for_them(stage, deplo
     assert (verdict.lost > 0, bool(verdict.problems)) == (bool(without), bool(without)), verdict
 
 
-def test_a_commit_that_arrives_late_cannot_end_the_next_transaction(stage, deploy):
+@pytest.mark.parametrize("without", ["", "epoch"])
+def test_a_late_commit_ends_the_next_transaction_only_without_a_new_epoch(stage, deploy, without):
     """The library sends a commit again after a hang-up, while the first may still be on its way;
     and to the broker, only a new epoch sets one transaction of a producer apart from its next.
     """
@@ -69,8 +70,9 @@ def test_a_commit_that_arrives_late_cannot_end_the_next_transaction(stage, deplo
             link.requests.clear()
             link.client.shutdown(socket.SHUT_RDWR)
 
-    with deploy() as deployment:
-        worker = deployment.add_worker().wait_ready()
+    # The open transaction must not time out before the held commit reaches it.
+    with deploy("--kafka-option=transaction.timeout.ms=8000") as deployment:
+        worker = deployment.add_worker(without).wait_ready()
         stage.proxy.on_request = hold_first_commit_and_hang_up
         send(deployment)
         deployment.catch_up()
@@ -81,7 +83,7 @@ def test_a_commit_that_arrives_late_cannot_end_the_next_transaction(stage, deplo
         held[0].resume()
         deployment.add_worker()
         verdict = deployment.verdict()
-    assert verdict.problems == []
+    assert (verdict.doubled > 0, bool(verdict.problems)) == (bool(without), bool(without)), verdict
 
 
 def test_offsets_overtaken_by_retention_are_counted_and_logged(deploy):

@@ -30,10 +30,16 @@ def broker():
         yield cluster.bootstrap
 
 
+def cap(service, most):
+    psutil.Process(service.process.pid).rlimit(psutil.RLIMIT_DATA, (most, most))
+
+
 class Capped:
     def __init__(self, broker, topic, output, service):
         self.broker, self.topic, self.output, self.service = broker, topic, output, service
+        self.bytes_when_ready = psutil.Process(service.process.pid).memory_info().data
         self._sent = 0
+        cap(service, self.bytes_when_ready + CAP)
 
     def outcomes(self, values, settings=LARGE_RECORDS):
         """The results and the dead letters' headers, for these values and a plain post after."""
@@ -63,10 +69,7 @@ class Capped:
 def capped(broker):
     topic, output = create_topic(broker, config={"max.message.bytes": 32 * MIB}), unique()
     with worker(broker, topic, output, "--tag-field=tag", "--no-language-gate") as service:
-        process = psutil.Process(service.wait_ready().process.pid)
-        most = process.memory_info().data + CAP
-        process.rlimit(psutil.RLIMIT_DATA, (most, most))
-        yield Capped(broker, topic, output, service)
+        yield Capped(broker, topic, output, service.wait_ready())
 
 
 def post(text="good", **fields):
@@ -122,10 +125,11 @@ def test_tags_past_200_count_as_other_in_metrics_and_stay_in_the_records(capped)
     capped.service.wait_until(lambda: capped.service.metric("posts_total", tag="other") == 4800)
 
 
-def test_a_model_that_unpacks_past_its_limit_is_refused(broker, tmp_path):
+def test_a_model_that_unpacks_past_its_limit_is_refused_unloaded(capped, tmp_path):
     with zipfile.ZipFile(tmp_path / "model", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("manifest.json", "{}")
         archive.writestr("weights.npy", bytes(257 * MIB))
-    with worker(broker, "in", "out", "--model", tmp_path / "model") as service:
+    with worker(capped.broker, "in", "out", "--model", tmp_path / "model") as service:
+        cap(service, capped.bytes_when_ready + CAP // 4)
         assert service.wait(SECONDS) == ModelError.exit_code
         assert "256 MiB" in service.log.splitlines()[-1]

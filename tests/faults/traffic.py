@@ -6,6 +6,7 @@ All about a post follows from its number, so the checker needs nothing but the l
 import threading
 import time
 from array import array
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import numpy as np
@@ -88,17 +89,21 @@ class Feed:
                 self.send(before + int((time.monotonic() - began) * rate) - self.sent)
 
         self._stopping.clear()
-        self._flowing = threading.Thread(target=run, daemon=True)
-        self._flowing.start()
+        self._flowing = ThreadPoolExecutor(1).submit(run)
+
+    def raise_if_broken(self):
+        if self._flowing and self._flowing.done():
+            self._flowing.result()
 
     def halt(self):
         self._stopping.set()
         if self._flowing:
-            self._flowing.join()
+            wait([self._flowing])
 
     def finish(self):
         """Stops the flow, and waits until the broker has everything."""
         self.halt()
+        self.raise_if_broken()
         if self._producer.flush(180) or self._failures:
             raise RuntimeError(f"the feed could not write all its posts: {self._failures[:1]}")
 
@@ -111,6 +116,8 @@ class Feed:
         if error:
             self._failures.append(error)
         else:
-            partition, offset = message.partition(), message.offset()
+            # A batch that is acknowledged only through the next one comes without its offsets.
+            partition = message.partition()
+            offset = self.ends.get(partition, 0) if message.offset() is None else message.offset()
             self._places.extend((int(message.key()), partition, offset))
             self.ends[partition] = offset + 1
