@@ -14,7 +14,8 @@ from stream_sentiment.console.windows import COUNT, HISTOGRAM, LABEL_COUNTS, SCO
 from stream_sentiment.terminal import printable
 
 COLOURS = {"negative": "red", "neutral": "bright_black", "positive": "green"}
-BARS = "▁▂▃▄▅▆▇█"
+# A full block would touch the row above.
+BARS = "▁▂▃▄▅▆▇"
 # A mean closer to zero than this is drawn as neutral.
 NEUTRAL_BAND = 0.05
 # A steady mood should look steady, so a trend is never magnified beyond this range.

@@ -89,7 +89,9 @@ class Crowd:
     def post(self, seconds: float) -> tuple[Brand, str, str]:
         """A brand, a text about it and the text's true label, in the mood of that moment."""
         pick = self._random.choice
-        (brand,) = self._random.choices(BRANDS, [each.weight for each in BRANDS])
+        # Unhappy customers write more.
+        weights = [each.weight * (1 - 0.6 * each.mood(seconds)) for each in BRANDS]
+        (brand,) = self._random.choices(BRANDS, weights)
         swing = 0.3 * brand.mood(seconds)
         (label,) = self._random.choices(list(PHRASES), [0.35 - swing, 0.3, 0.35 + swing])
         slang = label in SLANG and self._random.random() < SLANG_SHARE

@@ -185,5 +185,5 @@ def test_the_trend_rises_with_the_mean_and_nothing_is_cut(width):
         totals.add({Window(step * MINUTE, MINUTE, None): one_post(step / 4 - 0.5) * 10**7})
     lines = rendered(totals, width)
     assert "40,000,000" in lines[1]
-    assert "▁▃▅ █" in lines[1]
+    assert "▁▂▄ ▇" in lines[1]
     assert "…" not in "".join(lines)
