@@ -13,7 +13,7 @@ from tests.faults.stage import staged
 from tests.faults.storm import Plan, Storm
 
 DEPLOYMENTS = 3
-STORM_SECONDS = 750
+STORM_SECONDS = 600
 AFTER_KILL_SECONDS, AFTER_STOP_SECONDS = 25, 5
 BACKLOG_GROWTH, SOAK_GROWTH = 0.2, 0.03
 
