@@ -16,8 +16,14 @@ NO_DELIMITER = 0xFF  # never part of UTF-8
 MALFORMED, UNFINISHED = -1, -2
 
 
-def delimited_rows(chunks: Iterable[bytes], delimiter: str, source: str) -> Iterator[Rows]:
-    """The rows of UTF-8 text with LF line ends. An empty `delimiter` gives one cell a row."""
+def delimited_rows(
+    chunks: Iterable[bytes], delimiter: str, source: str, width: int = 0
+) -> Iterator[Rows]:
+    """The rows of UTF-8 text with LF line ends. An empty `delimiter` gives one cell a row.
+
+    `width` is that of the header, if it is known.
+    """
+    tabs = width - 1 if delimiter == "\t" else 0
     separator = ord(delimiter) if delimiter else NO_DELIMITER
     rest, line = b"", 1
     for chunk in chain(chunks, [None]):
@@ -27,7 +33,8 @@ def delimited_rows(chunks: Iterable[bytes], delimiter: str, source: str) -> Iter
         cells = np.empty((2, lines + np.count_nonzero(data == separator)), np.int64)
         rows = np.empty((3, lines), np.int64)
         unquoted = np.empty(len(data), np.uint8)
-        count, used, line = _split(data, separator, chunk is None, line, unquoted, cells, rows)
+        final = chunk is None
+        count, used, line = _split(data, separator, tabs, final, line, unquoted, cells, rows)
         rest = text[used:]
         if count:
             yield Rows(Column(unquoted, *cells), *rows[:, :count])
@@ -74,13 +81,21 @@ def _copy_quoted(
 
 @kernel
 def _split(
-    data: Bytes, separator: int, final: bool, line: int, out: Bytes, cells: Ints, rows: Ints
+    data: Bytes,
+    separator: int,
+    tabs: int,
+    final: bool,
+    line: int,
+    out: Bytes,
+    cells: Ints,
+    rows: Ints,
 ) -> tuple[int, int, int]:
     """Split `data`, which ends in LF, and give (rows found, bytes used, the next line's number).
 
     Cell `j` is `out[cells[0, j]:cells[1, j]]`; column `i` of `rows` is a row's first cell, width
     and line. A quote that does not enclose its whole cell is an ordinary character, as in the
-    many tab-separated files that quote nothing.
+    many tab-separated files that quote nothing. So are two quotes with whole rows of `tabs` tabs
+    between them.
     """
     at = size = cell = count = 0
     while at < len(data):
@@ -94,6 +109,11 @@ def _split(
                 end, filled, inner_breaks = _copy_quoted(data, at, separator, out, size)
             if end == UNFINISHED and not final:
                 return count, row_start, line
+            if end >= 0 and inner_breaks and tabs > 0:
+                swallowed = 0
+                for place in range(size, filled):
+                    swallowed += out[place] == separator
+                end = MALFORMED if swallowed == tabs * inner_breaks else end
             if end >= 0:
                 at, size, breaks = end, filled, breaks + inner_breaks
             else:

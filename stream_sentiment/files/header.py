@@ -22,6 +22,7 @@ class Header:
 
     names: list[str]
     skip: int
+    guess: str = ""  # how the names were chosen, if the table has none
 
 
 def find_header(head: Head, options: FileOptions) -> Header | None:
@@ -48,19 +49,29 @@ def _named(head: Head, options: FileOptions) -> Header | None:
 
 
 def _unnamed(head: Head, options: FileOptions) -> Header | None:
-    """Two columns, of which one holds nothing but labels from the first row on, need no names."""
-    if options.text_field or not head or any(len(row) != 2 for row in head):
+    """Columns need no names if just one has labels from the first row on, and one has prose."""
+    if options.text_field or options.label_field or len({len(row) for row in head}) != 1:
         return None
-    labelled = [
-        all(
-            spelling(value) in LABEL_NUMBERS or label_of(value, options.label_map) is not None
-            for value in column
-        )
-        for column in zip(*head, strict=True)
-    ]
-    if sum(labelled) != 1:
+    columns = list(zip(*head, strict=True))
+    labels = [at for at, cells in enumerate(columns) if all(_is_label(c, options) for c in cells)]
+    texts = [at for at in range(len(columns)) if at not in labels]
+    if len(texts) > 1:
+        texts = [at for at in texts if _is_prose(columns[at])]
+    if len(labels) != 1 or len(texts) != 1:
         return None
-    return Header(["label" if is_label else "text" for is_label in labelled], 0)
+    names = {labels[0]: "label", texts[0]: "text"}
+    guess = f"read column {texts[0] + 1} as the text and column {labels[0] + 1} as the label"
+    return Header([names.get(at, str(at + 1)) for at in range(len(columns))], 0, guess)
+
+
+def _is_label(cell: str, options: FileOptions) -> bool:
+    return spelling(cell) in LABEL_NUMBERS or label_of(cell, options.label_map) is not None
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    """More words than a name has, and fewer digits than a date."""
+    whole = " ".join(cells)
+    return len(whole.split()) > 2 * len(cells) and 4 * sum(map(str.isdigit, whole)) < len(whole)
 
 
 def no_header(head: Head, options: FileOptions, source: str) -> InputError:
@@ -84,4 +95,5 @@ def table_under(header: Header, batches: Iterator[Rows], source: str, delimiter:
             batches = chain([batch.take(slice(wanted, None))], batches)
     titles = [next(filter(None, row)) for row in above[:-1]]
     note = f"{source}: left out {counted(len(titles), 'row')} above the header: {listed(titles)}"
-    return Table(source, header.names, batches, delimiter, [note] if titles else [])
+    notes = [note] if titles else [f"{source} has no header: {header.guess}"] * bool(header.guess)
+    return Table(source, header.names, batches, delimiter, notes)

@@ -72,5 +72,5 @@ def meanings(spellings: Collection[str], mapping: Mapping[str, int], source: str
     )
     raise InputError(
         f"{source} {problem}. Say what each means with --label-map VALUE=MEANING,... "
-        "where a meaning is negative, neutral, positive or skip"
+        "where a meaning is negative, neutral, positive or skip, or name another --label-field"
     )

@@ -21,6 +21,7 @@ from stream_sentiment.files.left_out import LeftOut
 from stream_sentiment.files.names import ID, LABEL, SAMPLE, TEXT, Role
 from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.rows import Lines, MessageFile, Table, strings
+from stream_sentiment.files.wording import listed
 
 NO_OBJECT = "with no valid JSON object"
 
@@ -48,7 +49,11 @@ def table_records(table: Table, options: FileOptions, left_out: LeftOut) -> list
         ids, samples = (repeat("") if at is None else rows.strings(at) for at in optional)
         labels = map(spelled, rows.strings(label))
         records += map(Record, rows.lines.tolist(), rows.strings(text), labels, ids, samples)
-    return records
+    # Files that were joined with `cat` have a header each.
+    heading = table.header[text], spelled(table.header[label])
+    repeats = [record.line for record in records if (record.text, record.label) == heading]
+    left_out.add("like the header", repeats)
+    return [r for r in records if (r.text, r.label) != heading] if repeats else records
 
 
 def json_records(file: MessageFile, options: FileOptions, left_out: LeftOut) -> list[Record]:
@@ -82,8 +87,19 @@ def json_records(file: MessageFile, options: FileOptions, left_out: LeftOut) -> 
             _read_as_a_worker(records[first:], batch.values.take(np.array(objects)), options)
     for role, field in ((TEXT, "text"), (LABEL, "label")):
         if seen and not any(getattr(record, field) for record in records):
+            if len(records) == 1 and (nested := _nested_records(messages)):
+                raise InputError(
+                    f"{file.name} has its records inside {listed(nested[:1])}. Take them out "
+                    "first, as jq '.NAME' does"
+                )
             raise role.missing(list(seen), named[role], file.name)
     return records
+
+
+def _nested_records(messages: list[Message | None]) -> list[str]:
+    """The fields that hold a list of objects."""
+    fields = (field for message in messages for field in (message or {}).items())
+    return [name for name, value in fields if isinstance(value, list) and dict in map(type, value)]
 
 
 def _read_as_a_worker(records: list[Record], values: Column, options: FileOptions) -> None:

@@ -51,7 +51,7 @@ def read_text(chunks: Iterator[bytes], name: str, suffix: str, options: FileOpti
         layout = _layout(head, name, options, is_table or suffix in (".csv", ".tsv"))
         if layout:
             delimiter, header = layout
-            rows = delimited_rows(chunks, delimiter, name)
+            rows = delimited_rows(chunks, delimiter, name, len(header.names))
             return table_under(header, rows, name, delimiter or ",")
     if _may_mix(chosen, suffix):
         return MessageFile(name, lines_of(chunks), is_json=False)

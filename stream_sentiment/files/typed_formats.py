@@ -89,6 +89,6 @@ def _as_text(value: object) -> str:
         case datetime.date():
             return value.isoformat()
         case bytes():
-            return value.decode()
+            return value.decode(errors="backslashreplace")
     is_missing = value is None or value != value
     return "" if is_missing else str(value)

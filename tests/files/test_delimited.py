@@ -1,4 +1,4 @@
-"""The CSV kernel against the standard library's writer and reader."""
+"""The CSV kernels against the standard library's writer and reader."""
 
 import csv
 import io
@@ -9,13 +9,15 @@ import sys
 
 import pytest
 
+from stream_sentiment.console.csv_cells import csv_row
+from stream_sentiment.console.spreadsheet import inert
 from stream_sentiment.errors import InputError
 from stream_sentiment.files.delimited import LONGEST_ROW, delimited_rows
 
 
-def split(data, delimiter=",", chunk=1 << 20):
+def split(data, delimiter=",", chunk=1 << 20, width=0):
     chunks = [data[at : at + chunk] for at in range(0, len(data), chunk)]
-    batches = list(delimited_rows(chunks, delimiter, "file"))
+    batches = list(delimited_rows(chunks, delimiter, "file", width))
     rows = [row for batch in batches for row in batch.to_lists()]
     return rows, [line for batch in batches for line in batch.lines.tolist()]
 
@@ -37,12 +39,20 @@ def test_agrees_with_the_csv_module_however_the_chunks_fall(delimiter, quoting):
         assert split(out.getvalue().encode(), delimiter, chance.randrange(1, 60)) == (table, starts)
 
 
-def test_any_bytes_split_alike_in_any_chunks():
+def test_fuzz_cells_are_written_as_the_csv_module_does():
+    chance = random.Random(3)
+    for _ in range(300):
+        cells = ["".join(chance.choices('a1=""\'é,\r\n', k=chance.randrange(4))) for _ in range(3)]
+        csv.writer(out := io.StringIO()).writerow(map(inert, cells))
+        assert csv_row(cells, b",").decode() + "\r\n" == out.getvalue()
+
+
+def test_fuzz_any_bytes_split_alike_in_any_chunks():
     chance = random.Random(2)
     for _ in range(1000):
-        data = bytes(chance.choices(b'a ",\n', k=chance.randrange(14)))
-        for delimiter in (",", " ", ""):
-            assert split(data, delimiter, 1) == split(data, delimiter), data
+        data = bytes(chance.choices(b'a ""\t,\n', k=chance.randrange(14)))
+        for delimiter in (",", "\t", " ", ""):
+            assert split(data, delimiter, 1, 2) == split(data, delimiter, width=2), data
 
 
 def test_a_stray_quote_does_not_swallow_the_rows_after_it():
@@ -66,10 +76,8 @@ def test_an_endless_row_is_refused():
         list(delimited_rows(chunks, ",", "file"))
 
 
-def test_the_kernel_stays_within_its_arrays(tmp_path):
+def test_the_kernels_stay_within_their_arrays(tmp_path):
     environment = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    code = (
-        f"import runpy; runpy.run_path({__file__!r})['test_any_bytes_split_alike_in_any_chunks']()"
-    )
-    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()
+    command = [sys.executable, "-m", "pytest", "-q", "-k", "test_fuzz", __file__]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout

@@ -105,7 +105,8 @@ def test_chunks_may_end_anywhere(read, name, monkeypatch):
 def test_parquet(read):
     pyarrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
     out = io.BytesIO()
-    parquet.write_table(pyarrow.table({"text": [r[1] for r in ROWS], "label": [1.0, -1, 0]}), out)
+    columns = {"text": [row[1] for row in ROWS], "label": [1.0, -1, 0], "image": [b"\xff"] * 3}
+    parquet.write_table(pyarrow.table(columns), out)
     assert_the_posts(read("posts.parquet", out.getvalue()))
     with pytest.raises(InputError, match="cannot be read as Parquet"):
         read("cut.parquet", out.getvalue()[:-20])
@@ -113,6 +114,24 @@ def test_parquet(read):
 
 def test_a_text_and_a_label_need_no_header(read):
     assert_the_posts(read("posts.txt", table([row[1:] for row in ROWS], delimiter="\t")))
+
+
+def test_one_column_of_labels_and_one_of_prose_need_no_header(read):
+    rows = [[label, n, "Mon Apr 06 22:19:45 PDT 2009", "Ann Lee", text] for n, text, label in ROWS]
+    data = read("a.csv", table(rows))
+    assert_the_posts(data)
+    assert data.notes[0].endswith("read column 5 as the text and column 1 as the label")
+
+
+def test_joined_files_lose_only_their_second_header(read):
+    data = read("a.csv", table([HEADER, ROWS[0], HEADER, *ROWS[1:]]))
+    assert_the_posts(data)
+    assert data.notes[0].endswith("left out 1 row like the header (line 3)")
+
+
+def test_two_stray_quotes_do_not_join_tab_separated_rows(read):
+    data = read("a.tsv", 'text\tlabel\n"great\tpos\nbad\tneg\nit is 5"\tneu\n"a\nb"\tneu\n')
+    assert data.texts == ['"great', "bad", 'it is 5"', "a\nb"]
 
 
 def test_options_name_what_cannot_be_found(read):
@@ -156,6 +175,8 @@ REFUSED = {
     "odd.csv": ("a,b,c\n1,2,3\n", "it has 'a', 'b', 'c'.*--text-field"),
     "odd.dat": ("a,b,c\n1,2,3\n", "it has 'a', 'b', 'c'.*--text-field"),
     "odd.jsonl": ('{"text": "a", "mood": "pos"}', "it has 'text', 'mood'.*--label-field"),
+    "nested.json": (json.dumps({"meta": [], "data": RECORDS}), "records inside 'data'"),
+    "two-texts.csv": ("the bus is late,so is the train,neg\n", "--text-field"),
     "twice.csv": ("text,Text,label\na,b,pos\n", "two columns named"),
     "cut.csv.gz": (FORMS["posts.csv.gz"][:-12], "cannot be read"),
     "cut.json": (FORMS["array.json"][:-9], "not valid JSON"),
