@@ -132,7 +132,7 @@ class Cluster:
         command += ["format", f"--cluster-id={self._id}", f"--config={file}", *self._format_options]
         with (self.folder / f"{broker}.log").open("w") as log:
             self._processes[broker] = subprocess.Popen(
-                command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+                command, stdin=subprocess.PIPE, stdout=log, stderr=log, process_group=0
             )
 
     def _layout(self, broker):
