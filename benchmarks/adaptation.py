@@ -1,6 +1,6 @@
 """What labels from one feed give, and what the gate makes of bad ones, on the airline tweets.
 
-    python -m benchmarks.adaptation DATA_FOLDER [--plot docs/adaptation.svg]
+    python -m benchmarks.adaptation DATA_FOLDER [--plot docs]
 
 Prints the tables of docs/trainer.md. Labels are drawn from airline.train, and models are measured
 on airline.test. To choose settings, use --validate, which never opens the test set.
@@ -130,13 +130,15 @@ def curve(runs):
     return means
 
 
-def plot(means):
-    lines = {
-        way: [(size, figures[1]) for size, figures in sorted(points.items())]
-        for way, points in means.items()
-    }
-    axes = Axis("Labelled posts"), Axis("Macro F1, %")
-    return line_chart("Learning a feed of airline tweets", lines, *axes, "from scratch", 640)
+def plot(means, folder):
+    for column, (name, title) in enumerate((("accuracy", "Accuracy"), ("f1", "Macro F1"))):
+        lines = {
+            way: [(size, figures[column]) for size, figures in means[way].items()]
+            for way in ("--base lr", "from scratch")
+        }
+        axes = Axis("Labelled posts"), Axis(f"{title}, %", top=100)
+        chart = line_chart(f"{title} on airline tweets", lines, *axes, width=420)
+        (folder / f"adaptation-{name}.svg").write_text(chart)
 
 
 def flipped(labels):
@@ -203,7 +205,7 @@ def corrections(runs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="a folder with airline.{train,test}.jsonl")
-    parser.add_argument("--plot", type=Path, help="where to write the curve, as SVG")
+    parser.add_argument("--plot", type=Path, help="a folder for the curves, as SVG")
     parser.add_argument("--validate", action="store_true", help="measure on the rest of the pool")
     arguments = parser.parse_args()
     logging.disable(logging.WARNING)
@@ -211,7 +213,7 @@ def main():
     print(f"Bundled models: {resolve('lr').name}, {resolve('nb').name}")
     means = curve(runs[:DRAWS])
     if arguments.plot:
-        arguments.plot.write_text(plot(means))
+        plot(means, arguments.plot)
     corrections(runs[:DRAWS])
     gate(runs)
 

@@ -148,7 +148,7 @@ def _tried_unseen(evidence: Evidence, random: Mask, prints: Ints) -> tuple[Ints,
     """Random rows, and their logits under fits that left out their wording."""
     rows, logits = np.empty(0, np.int64), np.empty((0, 3))
     folds = FOLDS if len(prints) < MANY else FOLDS_OF_MANY
-    folds = max(folds, np.count_nonzero(random) // (2 * ENOUGH_TRIED))
+    folds = max(folds, int(random.sum()) // (2 * ENOUGH_TRIED))
     numbers = prints // holdout.HELD_OUT_ONE_IN % folds
     for fold in range(folds if np.count_nonzero(random) >= FEWEST_TRIED else 0):
         held = np.flatnonzero(random & (numbers == fold))

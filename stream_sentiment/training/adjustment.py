@@ -11,9 +11,9 @@ from stream_sentiment.columns import Floats, Ints, Mask
 from stream_sentiment.training.calibration import softmax
 from stream_sentiment.training.descent import Stopping, fit_linear
 
-# Chosen with `benchmarks.adaptation --validate`.
+# Chosen with `benchmarks.adaptation --validate`, and on validation sets of other kinds of post.
 WORD_COST = 1.0
-CORRECTION_WEIGHT = 15.0
+CORRECTION_WEIGHT = 6.0
 MIX_PENALTY = 30.0
 SMOOTHING = 2.0
 BAYES_FOLDS = 5
@@ -63,11 +63,11 @@ class Evidence:
             words, bias = fit_linear(self.words, targets, costs, offsets, stopping=STOPPING)
             return Adjustment(mix[3:-1], words + ratios @ trust, bias + mix[-1] - mean @ trust)
 
-        adjustment = with_words(sampled * 1.0)
+        adjustment = with_words(sampled.astype(np.float64))
         rows = np.flatnonzero(included & self.corrections)
         if len(rows):
             offsets[rows] += self._selection(rows, self.adjusted(adjustment, rows))
-            adjustment = with_words(included * np.where(sampled, 1, CORRECTION_WEIGHT))
+            adjustment = with_words(np.where(sampled, 1.0, included * CORRECTION_WEIGHT))
         return adjustment
 
     def _naive_bayes(self, included: Mask) -> tuple[Floats, Floats]:
@@ -102,7 +102,8 @@ class Evidence:
         said = [np.eye(3)[logits.argmax(axis=1)] for logits in (self.logits[rows], current)]
         design = np.column_stack(said)
         penalties = np.full(design.shape[1], SELECTION_PENALTY)
-        return design @ _fit_dense(design, self.labels[rows], current, penalties)
+        offsets: Floats = design @ _fit_dense(design, self.labels[rows], current, penalties)
+        return offsets
 
 
 def _fit_dense(design: Floats, labels: Ints, offsets: Floats, penalties: Floats) -> Floats:
