@@ -13,7 +13,7 @@ from stream_sentiment.broker.records import Records
 from stream_sentiment.columns import Column
 
 MAX_UNPACKED_BATCH = 64 << 20
-STEP_BYTES = 4 << 20
+STEP_BYTES = 8 << 20
 STEP_RECORDS = 1 << 15
 
 
@@ -55,7 +55,7 @@ class Fetched:
         cls, data: bytes, partition: int, position: int, aborted: Sequence[tuple[int, int]]
     ) -> "Fetched":
         """`aborted` has the first offset and the producer of each aborted transaction."""
-        batches = np.zeros(len(data) // decoding.HEADER_BYTES + 1, decoding.BATCH)
+        batches = np.empty(len(data) // decoding.HEADER_BYTES + 1, decoding.BATCH)
         count = decoding.index_batches(np.frombuffer(data, np.uint8), partition, position, batches)
         batches = batches[:count].copy()
         starts = (batches["start"] - decoding.CHECKED_HEADER_BYTES).tolist()

@@ -64,6 +64,7 @@ def index_batches(data: Bytes, partition: int, position: int, batches: Batches) 
         batch = batches[count]
         count += 1
         batch["partition"] = partition
+        batch["left"] = batch["attributes"] = batch["checksum"] = batch["damaged"] = 0
         batch["base_offset"] = _signed(data, at, 8)
         batch["position"] = batch["next_offset"] = max(position, batch["base_offset"])
         if end < at + HEADER_BYTES or data[at + 16] != 2:

@@ -1,6 +1,7 @@
 """One consumer's way through its partitions, in whole batches."""
 
 import logging
+import time
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -18,6 +19,7 @@ from stream_sentiment.broker.backlog import (
 )
 from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.failures import attempting
+from stream_sentiment.broker.fetch_size import FetchSize
 from stream_sentiment.broker.records import Records
 from stream_sentiment.errors import BrokerError
 
@@ -32,8 +34,6 @@ _TUNING = {
     "heartbeat_interval_ms": 1_000,
     "max_poll_interval_ms": 30_000,
 }
-# A response that is nearly as large as allowed means that more is waiting.
-_NEARLY_FULL = STEP_BYTES // 2
 
 
 class Cursor:
@@ -58,6 +58,8 @@ class Cursor:
                 metrics_enabled=False,
             )
         seams.read_whole_batches(self.consumer)
+        self._fetch_size = FetchSize(time.monotonic())
+        self._asked = seams.limit_fetches(self.consumer, self._fetch_size.bytes)
 
     @property
     def behind(self) -> bool:
@@ -112,7 +114,10 @@ class Cursor:
     def _fetch(self, seconds: float) -> None:
         fetches = seams.fetch(self.consumer, seconds)
         size = sum(len(fetched.data) for fetched in fetches)
-        self._broker_has_more = size >= _NEARLY_FULL
+        # A response that is nearly as large as allowed means that more is waiting.
+        self._broker_has_more = size >= self._asked // 2
+        self._fetch_size.observe(time.monotonic(), bool(size), self._broker_has_more)
+        self._asked = seams.limit_fetches(self.consumer, self._fetch_size.bytes)
         if self._broker_has_more:
             seams.fetch_ahead(self.consumer)
         self._backlog = Backlog(fetches)

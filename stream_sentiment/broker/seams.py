@@ -13,6 +13,7 @@ from kafka import errors
 from kafka.consumer.fetcher import Fetcher
 from kafka.producer.future import FutureRecordMetadata
 from kafka.producer.producer_batch import ProducerBatch
+from kafka.protocol.frame import KafkaBytes
 from kafka.protocol.producer import ProduceRequest
 from kafka.record.memory_records import MemoryRecordsBuilder
 from kafka.structs import TopicPartition
@@ -23,17 +24,48 @@ from stream_sentiment.broker.encoding import Body
 Consumer = Producer = Future = Any
 
 
-class _WideReads:
-    """A socket that reads all that is there. The library asks for 4 KiB at a time."""
+class _Frame(KafkaBytes):  # type: ignore[misc]
+    """One response. The parser reads its header, and then takes the body without a copy."""
 
-    def __init__(self, sock: Any) -> None:
-        self._sock = sock
+    def read(self, size: int | None = None) -> Any:
+        return memoryview(self)[self.tell() :] if size is None else super().read(size)
+
+
+class _FrameReads:
+    """A socket that receives each response into a buffer of its own, and has that parsed.
+
+    The library would read 4 KiB at a time, and copy every byte six times more on its way.
+    """
+
+    def __init__(self, transport: Any) -> None:
+        self._transport, self._sock = transport, transport._sock
+        self._buffer = self._size = _Frame(4)
+        self._filled = 0
+        self._frames: list[_Frame] = []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._sock, name)
 
-    def recv(self, _: int) -> Any:
-        return self._sock.recv(1 << 20)
+    def recv(self, _: int) -> bytes:
+        """Reads until the socket raises for lack of bytes, which the library expects, or ends."""
+        parser = self._transport._protocol.parser
+        parser.receive_bytes = self._parse
+        while True:
+            if self._filled < len(self._buffer):
+                if not (count := self._sock.recv_into(memoryview(self._buffer)[self._filled :])):
+                    return b""
+                self._filled += count
+            elif self._buffer is self._size:
+                size = int.from_bytes(self._size, signed=True)
+                parser._validate_frame_size(size)
+                self._buffer, self._filled = _Frame(size), 0
+            else:
+                self._frames.append(self._buffer)
+                self._buffer, self._filled = self._size, 0
+
+    def _parse(self, _: bytes) -> list[Any]:
+        frames, self._frames = self._frames, []
+        return list(map(self._transport._protocol.parser._process_response, frames))
 
 
 def move_bytes_in_bulk(network: Any) -> None:
@@ -41,7 +73,7 @@ def move_bytes_in_bulk(network: Any) -> None:
 
     async def build_wide(*arguments: Any, **options: Any) -> Any:
         transport = await build(*arguments, **options)
-        transport._sock, write = _WideReads(transport._sock), transport.write
+        transport._sock, write = _FrameReads(transport), transport.write
         # Over TLS the library would copy the rest of a request after each 16 KiB that it sends.
         transport.write = lambda data: write(memoryview(data))
         return transport
@@ -82,6 +114,14 @@ def fetch(consumer: Consumer, seconds: float) -> list[Fetched]:
     if nothing_in_flight and not (found := fetcher.fetched_records()[0]):
         time.sleep(min(seconds, 0.1))
     return [fetched for part in found.values() for fetched in part]
+
+
+def limit_fetches(consumer: Consumer, total: int) -> int:
+    """Share `total` bytes among the brokers that are read from. Returns the share of each."""
+    leaders = set(map(consumer._cluster.leader_for_partition, consumer.assignment()))
+    share: int = min(total // max(len(leaders), 1), consumer.config["fetch_max_bytes"])
+    consumer._fetcher.config["fetch_max_bytes"] = share
+    return share
 
 
 def fetch_ahead(consumer: Consumer) -> None:

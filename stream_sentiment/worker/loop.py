@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 POLL_SECONDS = 0.5
 # Under a backlog one commit takes several fetches, up to these bounds and `CommitSize`.
 COMMIT_SECONDS = 0.25
-COMMIT_BYTES = 16 << 20
+COMMIT_BYTES = 24 << 20
 FIRST_PAUSE, LONGEST_PAUSE = 0.1, 2.0
 REPEAT_WARNING_SECONDS = 60
 
