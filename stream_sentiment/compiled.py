@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OWN_IMPORT = re.compile(rb"\nfrom stream_sentiment\.([\w.]+) import ([\w, ]*)")
+_OWN_IMPORT = re.compile(rb"\nfrom stream_sentiment\.([\w.]+) import (\([^)]*|.*)")
 
 
 @cache
@@ -24,8 +27,8 @@ def _fingerprint(module: Path) -> bytes:
     digest = hashlib.sha256(source)
     for origin, names in _OWN_IMPORT.findall(source):
         path = Path(__file__).parent.joinpath(*origin.decode().split("."))
-        modules = [path / name for name in names.decode().split(", ")] if path.is_dir() else [path]
-        for imported in modules:
+        modules = [path / name for name in re.findall(r"\w+", names.decode())]
+        for imported in modules if path.is_dir() else [path]:
             digest.update(_fingerprint(imported.with_suffix(".py")))
     return digest.digest()
 
@@ -70,3 +73,22 @@ def byte_at(data: Any, at: int) -> int:
     """`data[at]` as a signed word: Numba turns a mix of signed and unsigned words into floats."""
     value: int = numba.int64(data[numba.uint64(at)])
     return value
+
+
+def _prefetch(_: Any, data: Any, at: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        address = builder.bitcast(builder.gep(array.data, [arguments[1]]), cgutils.voidptr_t)
+        # For reading, into every level of the cache, as data.
+        values = [address, *map(cgutils.int32_t, (0, 3, 1))]
+        kind = ir.FunctionType(ir.VoidType(), [value.type for value in values])
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), values
+        )
+        return context.get_dummy_value()
+
+    return numba.void(data, numba.uint64), generate
+
+
+# Has the processor load `data[at]` while the kernel goes on.
+prefetch = cast(Callable[[Any, Any], None], intrinsic(_prefetch))

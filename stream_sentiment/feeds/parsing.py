@@ -21,7 +21,7 @@ from stream_sentiment.feeds.values import Values
 
 # Documents are parsed in groups of at most about this many and this size: small enough that their
 # objects stay in cache, and that a broken document costs its group little.
-GROUP, GROUP_BYTES = 64, 1 << 19
+GROUP, GROUP_BYTES = 128, 1 << 19
 
 _ESCAPE = re.compile(rb"\\(?:u(?i:d[89ab]..)\\u(?i:d[c-f]..)|(u(?i:d[89a-f][0-9a-f]{2}))|.)")
 _encode = msgspec.msgpack.Encoder().encode

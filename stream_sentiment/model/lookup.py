@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from stream_sentiment.columns import Floats, Ints, Mask
-from stream_sentiment.compiled import inlined, kernel
+from stream_sentiment.compiled import inlined, kernel, prefetch
 from stream_sentiment.errors import ModelError
 from stream_sentiment.text.keys import FACTS, HASH, KEY, NEGATED, NON_LATIN, WORD, Keys
 
@@ -23,6 +23,8 @@ _KEYS_PER_BUCKET = 3
 _ROWS_PER_KEY = 1.25
 _ONE, _TWO, _TAG, _FOUR = (np.uint64(number) for number in (1, 2, 3, 4))
 _HALF = np.uint64(32)
+# How many keys ahead of their turn rows are asked for.
+_AHEAD = 24
 
 
 @inlined
@@ -44,19 +46,27 @@ def _tag(key: np.uint64) -> np.uint32:
 
 
 @inlined
-def _find(key: np.uint64, pilots: Pilots, cells: Cells) -> np.uint64:
-    """Where the key's row starts in `cells`."""
-    at = _row(key, pilots[_scaled(key, len(pilots))], len(cells) // 4) * _FOUR
-    return at * np.uint64((cells[at + _TAG] ^ _tag(key)) <= 1)
+def _home(key: np.uint64, pilots: Pilots, cells: Cells) -> np.uint64:
+    """Where the key's row starts in `cells`, if it has one."""
+    return _row(key, pilots[_scaled(key, len(pilots))], len(cells) // 4) * _FOUR
+
+
+@inlined
+def _checked(home: np.uint64, key: np.uint64, cells: Cells) -> np.uint64:
+    return home * np.uint64((cells[home + _TAG] ^ _tag(key)) <= 1)
 
 
 @kernel
 def _find_all(keys: Keys, pilots: Pilots, cells: Cells) -> Cells:
-    """A loop of its own, so that the processor waits for many rows at once."""
-    found = np.empty(len(keys), np.uint32)
+    """Loops of their own, so that the processor waits for many rows at once."""
+    found = np.empty(len(keys) + _AHEAD, np.uint32)
+    found[len(keys) :] = 0
     for at in range(len(keys)):
-        found[at] = _find(keys[at] & KEY, pilots, cells)
-    return found
+        found[at] = _home(keys[at] & KEY, pilots, cells)
+    for at in range(len(keys)):
+        prefetch(cells, found[np.uint64(at + _AHEAD)])
+        found[at] = _checked(np.uint64(found[at]), keys[at] & KEY, cells)
+    return found[: len(keys)]
 
 
 @kernel
@@ -161,7 +171,7 @@ def score_features(
             middle += np.float64(weights[row + _ONE]) + weights[pair + _ONE]
             high += np.float64(weights[row + _TWO]) + weights[pair + _TWO]
             if token & NEGATED:
-                row = _find(token & HASH, pilots, cells)
+                row = _checked(_home(token & HASH, pilots, cells), token & HASH, cells)
             is_word = token & WORD != 0
             seen += is_word
             unknown += is_word & (row == 0)

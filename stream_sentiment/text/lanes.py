@@ -1,8 +1,4 @@
-"""Eight bytes at a time, as the lanes of one little-endian 64-bit integer.
-
-The kernels of `folding` and `scanner` paste these in. Numba's cache does not notice a change
-here: delete `text/__pycache__` after making one.
-"""
+"""Eight bytes at a time, as the lanes of one little-endian 64-bit integer."""
 
 from collections.abc import Callable
 from typing import Any, cast
