@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint kafka
+.PHONY: demo test test-image lint kafka bench
 
 demo: $(VENV)/.has-demo
 	$(BIN)/stream-sentiment demo $(ARGS)
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest $(ARGS)
+
+test-image: $(VENV)/.has-test
+	$(BIN)/pytest tests/deploy/check_image.py $(ARGS)
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
@@ -17,6 +20,9 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 
 kafka: $(VENV)/.has-test
 	$(BIN)/python -m tests.cluster
+
+bench: $(VENV)/.has-bench
+	$(BIN)/python -m benchmarks.worker "$(DATA)" $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -7,7 +7,7 @@ to keep a poll from joining the group. tests/broker holds these seams to its per
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from kafka import errors
 from kafka.consumer.fetcher import Fetcher
@@ -21,7 +21,9 @@ from kafka.structs import TopicPartition
 from stream_sentiment.broker.backlog import Fetched
 from stream_sentiment.broker.encoding import Body
 
-Consumer = Producer = Future = Any
+Consumer: TypeAlias = Any
+Producer: TypeAlias = Any
+Future: TypeAlias = Any
 
 
 class _Frame(KafkaBytes):  # type: ignore[misc]
