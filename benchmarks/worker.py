@@ -18,6 +18,7 @@ from benchmarks.corpus import distinct_texts
 from benchmarks.kafka_peers import PEERS
 from benchmarks.messages import SHAPES
 from benchmarks.race import Topic, broker, lap, worker_command
+from stream_sentiment.training.report.charts import Axis, bar_chart
 from tests.clients import administer, create_topic, produce
 
 OURS = "stream-sentiment"
@@ -40,7 +41,7 @@ class Case:
 
 CASES = {
     "plain": Case(peers=tuple(PEERS)),
-    "twitter-v1": Case("twitter-v1", 200_000, peers=(FASTTEXT,)),
+    "twitter-v1": Case("twitter-v1", 400_000, peers=(FASTTEXT,)),
     "jetstream": Case("jetstream", peers=(FASTTEXT,)),
     "one-record-a-batch": Case(records=500_000, producer={"batch.num.messages": 1}),
     "lz4": Case(producer={"compression.type": "lz4"}),
@@ -106,7 +107,8 @@ def stages(topic):
 )
 @click.option("--runs", default=5, show_default=True)
 @click.option("--peers/--no-peers", default=True)
-def main(data, names, runs, peers):
+@click.option("--chart", type=click.Path(dir_okay=False, path_type=Path), help="Of plain, as SVG.")
+def main(data, names, runs, peers, chart):
     """DATA is the folder of public tweets. Prints Markdown tables of medians."""
     texts = distinct_texts(data, 1_000_010)
     timed = {}
@@ -119,7 +121,10 @@ def main(data, names, runs, peers):
         for name in names or CASES:
             case = CASES[name] if peers else Case(**vars(CASES[name]) | {"peers": ()})
             with filled_topic(bootstrap, case, texts) as topic:
-                show(name, race(topic, case, texts, model, runs))
+                laps = race(topic, case, texts, model, runs)
+                show(name, laps)
+                if chart and name == "plain":
+                    chart.write_text(draw(laps), encoding="utf-8")
                 if CASES[name].peers:
                     timed[name] = {stage: s / case.records for stage, s in stages(topic).items()}
     print("\n| Stage, µs of CPU a record |", " | ".join(timed), "|\n|---|" + "--:|" * len(timed))
@@ -127,8 +132,22 @@ def main(data, names, runs, peers):
         print("|", stage, "|", " | ".join(f"{t[stage] * 1e6:.2f}" for t in timed.values()), "|")
 
 
+def cpu_rates(laps):
+    return {name: [each.records / each.cpu_seconds for each in its] for name, its in laps.items()}
+
+
+def draw(laps):
+    medians = {name: statistics.median(rates) for name, rates in cpu_rates(laps).items()}
+    bars = {
+        name: {"only copies" if "copying" in name else "classifies": round(medians[name], -3)}
+        for name in sorted(medians, key=medians.get, reverse=True)
+    }
+    title = "Records per CPU-second, 200-byte JSON on Apache Kafka"
+    return bar_chart(title, bars, Axis(number_format="{:,.0f}"), "only copies", width=720)
+
+
 def show(case, laps):
-    rates = {name: [each.records / each.cpu_seconds for each in its] for name, its in laps.items()}
+    rates = cpu_rates(laps)
     for name, its in laps.items():
         rate, ours = statistics.median(rates[name]), statistics.median(rates[OURS])
         wall = statistics.median(each.records / each.wall_seconds for each in its)
