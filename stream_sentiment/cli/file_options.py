@@ -1,11 +1,11 @@
 """The options that say how to read a data file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from stream_sentiment.cli.options import option, together
+from stream_sentiment.cli.options import Command, option, together
 from stream_sentiment.terminal import printable
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def _delimiter(context: click.Context, parameter: click.Parameter, value: str | 
     return value
 
 
-def field_option(role: str) -> Any:
+def field_option(role: str) -> Callable[[Command], Command]:
     return option(
         f"--{role}-field",
         f"--{role}-column",
@@ -65,6 +65,7 @@ def file_options_from(options: Mapping[str, Any]) -> "FileOptions":
     from stream_sentiment.files.labels import parse_label_map
     from stream_sentiment.files.options import FileOptions
 
+    fields: dict[str, Any] = {name: options.get(name) for name in FIELDS}
     return FileOptions(
         format=options["input_format"],
         encoding=options["encoding"],
@@ -72,7 +73,7 @@ def file_options_from(options: Mapping[str, Any]) -> "FileOptions":
         header=options["header"],
         sheet=options["sheet"],
         label_map=parse_label_map(options.get("label_map", ())),
-        **{name: options.get(name) for name in FIELDS},
+        **fields,
     )
 
 

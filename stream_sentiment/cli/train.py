@@ -13,7 +13,7 @@ from stream_sentiment.cli.options import option
 @option(
     "--algorithm",
     type=shared.ALGORITHM,
-    default="lr",
+    show_default="lr, or that of --base",
     metavar="NAME",
     help=f"One of {shared.ALGORITHM_NAMES}. The last four are the textbook models.",
 )
@@ -42,6 +42,7 @@ def command(**options: Any) -> None:
         raise click.UsageError("--shuffle-seed applies only with --hold-out")
     if options["base"] and options["two_class"]:
         raise click.UsageError("--two-class does not apply with --base, whose classes are kept")
-    (recipe,) = recipes_from([options["algorithm"]], options)
+    algorithm = options["algorithm"] or (None if options["base"] else "lr")
+    (recipe,) = recipes_from([algorithm] if algorithm else [], options)
     split = Split(hold_out=options["hold_out"], shuffle_seed=options["shuffle_seed"])
     train(shared.sources_from(options), recipe, split, options["output"], options["as_json"])

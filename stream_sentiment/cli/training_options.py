@@ -43,7 +43,7 @@ split_options = together(
 )
 
 recipe_options = together(
-    option("--base", metavar="MODEL", help="lr: start from this model, not from nothing."),
+    option("--base", metavar="MODEL", help="Adapt this model, instead of starting from nothing."),
     option("--store", metavar="PATH|URL", help="Where to find a model that is named by version."),
     option(
         "--class-weights",

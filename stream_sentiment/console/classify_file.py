@@ -14,6 +14,7 @@ from stream_sentiment.feeds import fates, framing
 from stream_sentiment.feeds.paths import FieldPaths
 from stream_sentiment.feeds.times import UNKNOWN
 from stream_sentiment.files.json_fields import with_usual_fields
+from stream_sentiment.files.names import TOTALS, folded
 from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.posts import PostColumns
 from stream_sentiment.files.rows import MessageFile, Rows, Source, Table
@@ -127,7 +128,9 @@ class Run:
     def _table(self, table: Table, options: FileOptions, origin: str) -> Iterator[Classified]:
         at = PostColumns.of(table, options)
         pipeline, number = Pipeline(self._model, replace(self._settings, fields=FieldPaths())), 1
+        last = ""
         for rows in table.batches:
+            (last,) = rows.take(slice(-1, None)).strings(at.text)
             # The cells of a row that is too wide may have shifted, so none of them is believed.
             too_wide = rows.widths > len(table.header)
             sound = replace(rows, widths=rows.widths * ~too_wide)
@@ -146,6 +149,8 @@ class Run:
                 self._skipped[fates.SKIPPED[fates.EMPTY]] -= len(wide)
                 self._error(TOO_WIDE, len(wide), table.name, rows.lines[wide[0]], TOO_WIDE_DETAIL)
             yield Classified(outcomes, texts, table, rows, wide)
+        if len(table.header) > 1 and folded(last) in TOTALS:
+            self._note(f"{table.name}: scored the last row as a post, though it looks like totals")
 
     def _count(self, outcomes: Outcomes, source: str, lines: Ints) -> None:
         self._records += len(lines)

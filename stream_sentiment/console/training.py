@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,9 @@ def train(sources: Sources, recipe: Recipe, split: Split, output: Path, as_json:
             model = comparison.assessments[0].model
             data = posts.data.take(~split.held_out(posts.data.labels)[0])
     save(model, output)
+    if (kept := model.manifest.algorithm) != recipe.algorithm:
+        note = f"an adapted model keeps its base's algorithm, {kept}, whatever --algorithm says"
+        print(f"Note: {note}", file=sys.stderr)
     if as_json:
         held_out = {"held_out": comparison.as_json()} if comparison else {}
         print(json.dumps({**_summary(model, data), "output": str(output), **held_out}))

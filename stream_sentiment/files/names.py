@@ -68,3 +68,5 @@ ID = Role("id", "id_str id tweet_id post_id text_id review_id comment_id message
 TIME = Role("time", "created_at timestamp")
 TAG = Role("tag", "")
 SAMPLE = Role("sample", "sample")
+# What a spreadsheet's last row says, if it only sums the others.
+TOTALS = frozenset({"total", "totals", "grandtotal", "sum"})

@@ -18,7 +18,7 @@ from stream_sentiment.feeds.reader import FeedReader
 from stream_sentiment.files.decoding import ENCODING_HINT
 from stream_sentiment.files.labels import spelling
 from stream_sentiment.files.left_out import LeftOut
-from stream_sentiment.files.names import ID, LABEL, SAMPLE, TEXT, Role
+from stream_sentiment.files.names import ID, LABEL, SAMPLE, TEXT, TOTALS, Role, folded
 from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.rows import Lines, MessageFile, Table, strings
 from stream_sentiment.files.wording import listed
@@ -49,6 +49,8 @@ def table_records(table: Table, options: FileOptions, left_out: LeftOut) -> list
         ids, samples = (repeat("") if at is None else rows.strings(at) for at in optional)
         labels = map(spelled, rows.strings(label))
         records += map(Record, rows.lines.tolist(), rows.strings(text), labels, ids, samples)
+    if records and folded(records[-1].text) in TOTALS:
+        left_out.add("of totals", [records.pop().line])
     # Files that were joined with `cat` have a header each.
     heading = table.header[text], spelled(table.header[label])
     repeats = [record.line for record in records if (record.text, record.label) == heading]

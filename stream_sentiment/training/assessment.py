@@ -140,10 +140,10 @@ class Trial:
 
 def trial_from(options: Mapping[str, Any]) -> Trial:
     """With nothing named, the model that a worker would serve is measured."""
-    algorithms = options["algorithms"] or ["lr"] * bool(options["base"])
+    algorithms = options["algorithms"]
     names = ("folds", "hold_out", "shuffle_seed")
     split = {name: options[name] for name in names if options[name] is not None}
-    if split and not algorithms:
+    if split and not algorithms and not options["base"]:
         raise SettingsError(f"--{min(split).replace('_', '-')} applies only with --algorithm")
     if "folds" in split and "hold_out" in split:
         raise SettingsError("give --folds or --hold-out, not both")

@@ -50,7 +50,8 @@ def may_be_held_out(prints: Ints) -> Mask:
 
 def pack(prints: Ints) -> str:
     """What a model records of the texts that it learnt from: those that could be held out."""
-    return base64.b64encode(np.unique(prints[may_be_held_out(prints)]).astype("<u4")).decode()
+    distinct = np.unique(prints[may_be_held_out(prints)])
+    return base64.b64encode(distinct.astype("<u4").tobytes()).decode()
 
 
 def seen_by(model: Model) -> Ints:

@@ -15,7 +15,6 @@ from stream_sentiment.training.textbook.settings import TextbookSettings
 
 # Each setting, and the algorithms that it means something to.
 APPLIES_TO = {
-    "base": ("lr",),
     "class_weights": tuple(fast.ALGORITHMS),
     **dict.fromkeys(("tokenizer", "stop_words", "vocabulary_size"), tuple(textbook.ALGORITHMS)),
     **dict.fromkeys(("distinct", "learning_rate", "steps", "tolerance"), ("frequency-lr",)),
@@ -48,25 +47,37 @@ class Recipe:
 
 
 def recipes_from(algorithms: Sequence[str], options: Mapping[str, Any]) -> list[Recipe]:
-    """Each setting that is given goes to the algorithms it applies to, and there must be one."""
+    """Each setting that is given goes to the algorithms it applies to, and there must be one.
+
+    A base stands in for its own algorithm, or else for one on the fast features.
+    """
     given = {
         name: options[name]
         for name in APPLIES_TO
         if options[name] is not None and options[name] is not False
     }
+    base = resolve(options["base"], options["store"]) if options["base"] else None
+    adapted = None
+    if base:
+        own_algorithm = base.manifest.algorithm
+        algorithms = algorithms or [own_algorithm]
+        adapted = next((a for a in (own_algorithm, *fast.ALGORITHMS) if a in algorithms), None)
+        if not adapted:
+            raise SettingsError(f"--base {base.name} does not go with --algorithm {algorithms[0]}")
+    trained = [algorithm for algorithm in algorithms if algorithm != adapted]
     for name in given:
-        if not set(algorithms) & set(APPLIES_TO[name]):
+        if base and not trained:
+            raise SettingsError(f"--{name.replace('_', '-')} does not apply with --base")
+        if not set(trained) & set(APPLIES_TO[name]):
             raise SettingsError(
                 f"--{name.replace('_', '-')} applies only to --algorithm "
                 + ", ".join(APPLIES_TO[name])
             )
-    if "base" in given and "class_weights" in given:
-        raise SettingsError("--class-weights does not apply with --base")
     recipes = []
     for algorithm in dict.fromkeys(algorithms):
         own = {name: value for name, value in given.items() if algorithm in APPLIES_TO[name]}
-        if "base" in own:
-            recipes.append(Recipe(algorithm, resolve(own["base"], options["store"])))
+        if base and algorithm == adapted:
+            recipes.append(Recipe(algorithm, base))
         elif algorithm in textbook.ALGORITHMS:
             recipes.append(Recipe(algorithm, TextbookSettings(**own)))
         else:

@@ -94,6 +94,10 @@ def test_a_comment_in_json_is_not_scored_unannounced(folder):
     assert "line 1, is not valid JSON" in refused.stderr and not refused.stdout
 
 
+def test_a_row_of_totals_is_pointed_out():
+    assert "looks like totals" in classify(input="text,likes\ngood,2\nTotal,2\n").stderr
+
+
 def test_a_tables_id_time_and_tag_are_used(folder):
     rows = f"tweet_id;brand;created_at;text\n77;acme;2024-01-01T00:00:00Z;{GOOD}\n;;soon;{BAD}\n"
     (folder / "a.csv").write_text(rows)

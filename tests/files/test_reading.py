@@ -123,10 +123,11 @@ def test_one_column_of_labels_and_one_of_prose_need_no_header(read):
     assert data.notes[0].endswith("read column 5 as the text and column 1 as the label")
 
 
-def test_joined_files_lose_only_their_second_header(read):
-    data = read("a.csv", table([HEADER, ROWS[0], HEADER, *ROWS[1:]]))
+def test_joined_files_lose_only_their_second_header_and_their_totals(read):
+    data = read("a.csv", table([HEADER, ROWS[0], HEADER, *ROWS[1:], ["", "Total", 0]]))
     assert_the_posts(data)
-    assert data.notes[0].endswith("left out 1 row like the header (line 3)")
+    assert data.notes[0].endswith("left out 1 row of totals (line 7)")
+    assert data.notes[1].endswith("left out 1 row like the header (line 3)")
 
 
 def test_two_stray_quotes_do_not_join_tab_separated_rows(read):

@@ -69,6 +69,14 @@ def test_a_base_is_adapted_knowing_how_posts_were_picked(posts, fields, options,
     assert load("m").manifest.lineage["samples"][sample] == 10
 
 
+@pytest.mark.parametrize("named", [None, "nb", "lr"])
+def test_an_adapted_model_keeps_the_algorithm_of_its_base(posts, named):
+    result = run("train", posts, "--base=nb", "--output=m", *[f"--algorithm={named}"] * bool(named))
+    assert load("m").manifest.lineage["base"] == resolve("nb").name
+    assert load("m").manifest.algorithm == "nb"
+    assert ("keeps its base's algorithm, nb" in result.stderr) == (named == "lr")
+
+
 def test_the_cost_curve_is_shown_and_kept(posts):
     options = ["--algorithm=frequency-lr", "--stop-words=none", "--steps=20", "--output=m"]
     shown = output_of("train", posts, *options)
@@ -102,7 +110,7 @@ def test_an_empty_or_one_class_file_gets_one_line(posts, options, counts, cause)
         (["--algorithm=binarized-nb", "--tolerance=0"], "--tolerance applies only"),
         (["--algorithm=nb", "--vocabulary-size=5"], "--vocabulary-size applies only"),
         (["--algorithm=sparse-lr", "--class-weights=none"], "--class-weights applies only"),
-        (["--algorithm=svm", "--base=lr"], "--base applies only"),
+        (["--algorithm=sparse-lr", "--base=lr"], "does not go with --algorithm sparse-lr"),
         (["--base=lr", "--class-weights=none"], "does not apply with --base"),
         (["--base=lr", "--two-class"], "does not apply with --base"),
         (["--shuffle-seed=0"], "only with --hold-out"),

@@ -89,7 +89,8 @@ def _charts(results: list[Assessment]) -> list[str]:
         bins = [each for each in bins if each.posts >= FEWEST_IN_A_BIN] or bins
         reliability[result.name] = [(each.confidence, each.accuracy) for each in bins]
         if curve := result.model.manifest.figures.get("cost_curve"):
-            costs[result.name] = list(enumerate(curve, 1))[:: -(-len(curve) // MOST_CURVE_POINTS)]
+            every = -(-len(curve) // MOST_CURVE_POINTS)
+            costs[result.name] = [(at + 1, curve[at]) for at in range(0, len(curve), every)]
     recalls, shares = ({c: bars for c, bars in by.items() if bars} for by in (recalls, shares))
     sure, right = Axis("how sure", "{:.0%}", 1), Axis("how often right", "{:.0%}", 1)
     charts = [
