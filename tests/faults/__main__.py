@@ -36,7 +36,7 @@ def main(context):
 def storm(delivery, faults, records, seed):
     """Faults of every kind during traffic, then the account of every record."""
     deliveries = (delivery == "exactly-once",) * DEPLOYMENTS
-    plan = Plan(deliveries, records // STORM_SECONDS, faults, records, seed, calm_seconds=15)
+    plan = Plan(deliveries, records // STORM_SECONDS, faults, records, seed, calm_seconds=20)
     with staged(brokers=3) as stage:
         run = Storm(stage, plan, click.echo)
         verdicts = run.run()

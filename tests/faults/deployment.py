@@ -33,7 +33,6 @@ class Deployment:
         self.feed = traffic.Feed(direct, self.input)
         self.workers, self._retired, self._orders = [], [], {}
         client = configuration(direct, {"reconnect.backoff.max.ms": 500})
-        self._admin = AdminClient(client)
         # It never joins. The admin call for a group's offsets crashes when the coordinator moves.
         group = {"group.id": f"stream-sentiment.{self.output}", "enable.auto.commit": False}
         self._onlooker = Consumer(client | group | {"isolation.level": "read_uncommitted"})
@@ -94,7 +93,9 @@ class Deployment:
         """An admin call. An error whose code is in `accept` counts as done."""
 
         def once():
-            for future in getattr(self._admin, call)(*arguments, request_timeout=5).values():
+            # A client that has seen a broker die can go without a partition's leader for minutes.
+            admin = AdminClient(configuration(self.direct))
+            for future in getattr(admin, call)(*arguments, request_timeout=5).values():
                 future.result()
 
         _persistently(once, accept)
@@ -144,10 +145,11 @@ class Deployment:
         """Until then, a `read_committed` reader sees a topic end early."""
 
         def ends(level):
-            futures = self._admin.list_offsets(latest, isolation_level=level).values()
+            futures = admin.list_offsets(latest, isolation_level=level).values()
             return sorted(future.result().offset for future in futures)
 
-        topics = _persistently(lambda: self._admin.list_topics(timeout=5).topics)
+        admin = AdminClient(configuration(self.direct))
+        topics = _persistently(lambda: admin.list_topics(timeout=5).topics)
         latest = {
             TopicPartition(name, partition): OffsetSpec.latest()
             for name, topic in topics.items()
