@@ -78,7 +78,7 @@ class Jobs:
             PipelineSettings(include_text=True, window_ms=WINDOW_MS),
             ModelChoice(store=self._store_url),
             exactly_once=False,
-            batch_interval=0.1,
+            batch_interval=0.05,
         )
         run_worker(self._broker.connection, settings, self.service, WorkerMetrics(new_registry()))
 

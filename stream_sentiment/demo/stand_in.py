@@ -7,6 +7,9 @@ from stream_sentiment.broker.connection import Connection
 from stream_sentiment.demo.posts import Message
 from stream_sentiment.errors import SettingsError
 
+# It hands out one record batch a request, so a reader can only catch up if batches are few.
+LINGER_MS = 450
+
 
 class StandInBroker:
     """It has no transactions worth the name, no admin calls and room for 5 MiB a partition."""
@@ -19,7 +22,9 @@ class StandInBroker:
                 "the demo's broker needs an extra: pip install 'stream-sentiment[demo]'"
             ) from error
         # The cluster lives inside this client, and for as long.
-        self._producer = Producer({"test.mock.num.brokers": 1, "log_level": 0})
+        self._producer = Producer(
+            {"test.mock.num.brokers": 1, "log_level": 0, "linger.ms": LINGER_MS}
+        )
         for topic in topics:
             # Asking for a topic creates it.
             self._producer.list_topics(topic, timeout=10)
