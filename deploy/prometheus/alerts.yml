@@ -17,7 +17,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No worker is reading posts.
-          condition: No worker is in its group
+          condition: No worker is in its group and able to commit
           action: Start one. If they run, their logs say what they wait for, such as the broker or the input topic.
 
       - alert: SentimentWorkerStalled

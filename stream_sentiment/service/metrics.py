@@ -100,7 +100,9 @@ class WorkerMetrics(_Declarations):
         self.reconnects = self._counter(
             "reconnects_total", "Times that Kafka failed the worker, and it started over."
         )
-        self.ready = self._gauge("worker_ready", "1 while the worker is a member of its group.")
+        self.ready = self._gauge(
+            "worker_ready", "1 while the worker is in its group, and its last commit did not fail."
+        )
         self.last_loop = self._gauge(
             "last_loop_timestamp_seconds", "When the worker's loop last came round."
         )
