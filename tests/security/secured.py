@@ -15,7 +15,7 @@ MARK = "s3cr3t"
 PASSWORD = f"{MARK}+pa/ss=word"
 STORE_PASSWORD = f"{MARK}-store"
 # The users that have no rights but those that a test grants.
-LIMITED_USERS = [f"limited{number}" for number in range(12)]
+LIMITED_USERS = [f"limited{number}" for number in range(24)]
 MODULES = "org.apache.kafka.common.security"
 LISTENERS = {"TLS": "SSL", "MTLS": "SSL", "SASL": "SASL_SSL", "CLEAR": "SASL_PLAINTEXT"}
 

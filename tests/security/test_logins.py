@@ -6,6 +6,7 @@ import threading
 import time
 from contextlib import closing
 
+import javaproperties
 import psutil
 import pytest
 from kafka.errors import KafkaConnectionError
@@ -32,9 +33,10 @@ def test_a_file_is_enough_to_write(secured, name):
     assert MARK not in f"{connection!r} {connection.describe()} {connection.settings()}"
 
 
-def test_options_alone_are_enough(secured):
-    options = secured.fill(files.PLAIN_LIBRDKAFKA).split()
-    connection = secured.connection("", *options, "sasl.password=${file:$folder/password}")
+@pytest.mark.parametrize("name", WORKING)
+def test_options_alone_are_enough(secured, name):
+    properties = javaproperties.loads(secured.fill(getattr(files, name)))
+    connection = secured.connection("", *map("=".join, properties.items()))
     topic = create_topic(secured.admin)
     with closing(connection.admin()) as admin:
         assert topic in admin.list_topics()
