@@ -13,6 +13,7 @@ from stream_sentiment.broker.backlog import Step
 from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.failures import TemporaryError, attempting
 from stream_sentiment.broker.fetching import Cursor
+from stream_sentiment.broker.records import Records
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ class GroupReader:
         self._joining_since: float | None = None
         self._moved_at = time.monotonic()
         self._ends: dict[int, int] = {}
+        self._starts: dict[int, int] = {}
         # Who we were when we took our partitions. The consumer's own view is blanked when it is
         # thrown out of the group, and the broker lets offsets of a blank member through.
         self.membership: Any = None
@@ -43,6 +45,12 @@ class GroupReader:
     @property
     def behind(self) -> bool:
         return self._cursor.behind
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether the broker has said, of each of our partitions, that it holds no more."""
+        lag = self.lag()
+        return all(lag.get(partition) == 0 for partition in self._cursor.positions)
 
     def joined(self) -> bool:
         """Whether we hold our share of the partitions, at the group's committed offsets."""
@@ -61,6 +69,10 @@ class GroupReader:
             return (not must_join or seams.join(self._consumer, _WAIT_SECONDS)) and self._resume()
 
     def next(self, seconds: float, most: int) -> Step:
+        if self._starts:
+            # Until a partition has a committed offset, what retention takes from it goes unseen.
+            starts, self._starts = self._starts, {}
+            return Step(Records.none(), positions=starts)
         step = self._cursor.next(seconds, most)
         if step.positions:
             self._moved_at, self._ends = time.monotonic(), {}
@@ -94,7 +106,8 @@ class GroupReader:
         except errors.KafkaTimeoutError:
             return False  # The last owner's transaction is still open.
         ours = sorted(partition.partition for partition in self._consumer.assignment())
-        self._cursor.start(positions | self._cursor.first_offsets(set(ours) - set(positions)))
+        self._starts = self._cursor.first_offsets(set(ours) - set(positions))
+        self._cursor.start(positions | self._starts)
         if membership.generation_id < 0:
             return False
         self.membership, self._joining_since = membership, None

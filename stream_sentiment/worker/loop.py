@@ -95,7 +95,8 @@ class Worker:
                     self._size.failed(sum(len(batch.step.records) for batch in batches))
                 self._failing = True
                 raise
-            self._failing = False
+            if self._failing and (batches or session.reader.caught_up):
+                self._failing = False
             if batches:
                 seconds = time.monotonic() - self._began
                 self._accounts.committed(batches, seconds)

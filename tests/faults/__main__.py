@@ -13,7 +13,7 @@ from tests.faults.stage import staged
 from tests.faults.storm import Plan, Storm
 
 DEPLOYMENTS = 3
-STORM_SECONDS = 600
+STORM_SECONDS = 540
 AFTER_KILL_SECONDS, AFTER_STOP_SECONDS = 25, 5
 BACKLOG_GROWTH, SOAK_GROWTH = 0.2, 0.03
 
@@ -31,12 +31,12 @@ def main(context):
 @main.command()
 @option("--delivery", type=click.Choice(["exactly-once", "at-least-once"]), default="exactly-once")
 @option("--faults", default=200, help="At least this many.")
-@option("--records", default=10_500_000, help="At least this many.")
+@option("--records", default=10_000_000, help="At least this many.")
 @option("--seed", default=1, help="Fixes the order of the faults.")
 def storm(delivery, faults, records, seed):
     """Faults of every kind during traffic, then the account of every record."""
     deliveries = (delivery == "exactly-once",) * DEPLOYMENTS
-    plan = Plan(deliveries, records // STORM_SECONDS, faults, records, seed, calm_seconds=20)
+    plan = Plan(deliveries, records // STORM_SECONDS, faults, records, seed, calm_seconds=30)
     with staged(brokers=3) as stage:
         run = Storm(stage, plan, click.echo)
         verdicts = run.run()

@@ -16,7 +16,7 @@ from stream_sentiment.model.catalog import resolve
 from stream_sentiment.model.store import Store
 from tests.clients import configuration, create_topic, unique
 from tests.faults import checker, traffic
-from tests.processes import worker
+from tests.processes import START_SECONDS, worker
 
 # A worker that makes no progress for this long, with no fault in force, hangs.
 PATIENCE_SECONDS = 240
@@ -28,6 +28,7 @@ class Deployment:
 
     def __init__(self, bootstrap, direct, arguments=(), exactly_once=True, partitions=4):
         self.direct, self.exactly_once = direct, exactly_once
+        self._partitions = range(partitions)
         self.input = create_topic(direct, unique("posts"), partitions)
         self.output = f"{self.input}.sentiment"
         self.feed = traffic.Feed(direct, self.input)
@@ -61,6 +62,11 @@ class Deployment:
         self._orders[added] = order
         self.workers.append(added)
         return added
+
+    def first_worker(self, without=""):
+        """One that has made the group's first commit, which holds no records, and counted it."""
+        first = self.add_worker(without)
+        return first.wait_until(lambda: first.metric("commits_total"), START_SECONDS)
 
     def retire(self, leaving):
         """From here on, this worker is expected to end."""
@@ -101,9 +107,17 @@ class Deployment:
         _persistently(once, accept)
 
     def committed(self):
-        asked = [TopicPartition(self.input, partition) for partition in list(self.feed.ends)]
+        return self._offsets(list(self.feed.ends))
+
+    def _offsets(self, partitions):
+        asked = [TopicPartition(self.input, partition) for partition in partitions]
         found = _persistently(lambda: self._onlooker.committed(asked, 5)) if asked else []
         return {each.partition: each.offset for each in found if each.offset >= 0}
+
+    def await_start(self):
+        """Waits until the group has committed where it begins, on every partition."""
+        partitions = self._partitions
+        self.wait_until(lambda: len(self._offsets(partitions)) == len(partitions), "the start")
 
     def catch_up(self):
         """Waits until the group has committed all that the input held at the call."""

@@ -48,7 +48,7 @@ class Storm:
             for each in self._deployments:
                 each.feed.flow(self._plan.rate // len(self._deployments))
             for each in self._deployments:
-                each.wait_until(each.committed, "the first commit")
+                each.await_start()
             decks = {
                 mode: self._deck(worker_faults(mode), self._plan.seed + mode)
                 for mode in self._plan.deliveries

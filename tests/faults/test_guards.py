@@ -20,19 +20,23 @@ def frozen(worker):
     return psutil.Process(worker.process.pid).status() == psutil.STATUS_STOPPED
 
 
+def await_second_commit_or_its_failure(worker):
+    worker.wait_until(
+        lambda: worker.metric("commits_total") > 1 or worker.metric("commit_failures_total")
+    )
+
+
 @pytest.mark.parametrize("without", ["", "fencing"])
 def test_a_zombie_doubles_results_only_without_fencing(deploy, without):
     with deploy() as deployment:
-        zombie = deployment.add_worker(without).wait_ready()
+        zombie = deployment.first_worker(without)
         deployment.order(zombie, "SIGSTOP", "before begin")
         send(deployment)
         deployment.wait_until(lambda: frozen(zombie), "the worker to freeze")
         deployment.add_worker()
         deployment.catch_up()
         zombie.process.send_signal(signal.SIGCONT)
-        zombie.wait_until(
-            lambda: zombie.metric("commits_total") or zombie.metric("reconnects_total")
-        )
+        await_second_commit_or_its_failure(zombie)
         verdict = deployment.verdict()
     assert (verdict.doubled > 0, bool(verdict.problems)) == (bool(without), bool(without)), verdict
 
@@ -44,10 +48,10 @@ def test_unanswered_results_are_lost_only_without_the_wait_for_them(stage, deplo
             link.cut()
 
     with deploy("--kafka-option=delivery.timeout.ms=4500", exactly_once=False) as deployment:
-        first = deployment.add_worker(without).wait_ready()
+        first = deployment.first_worker(without)
         stage.proxy.on_request = swallow_results
         send(deployment)
-        first.wait_until(lambda: first.metric("commits_total") or first.metric("reconnects_total"))
+        await_second_commit_or_its_failure(first)
         if without:
             deployment.retire(first)
             first.kill()
@@ -72,7 +76,7 @@ def test_a_late_commit_ends_the_next_transaction_only_without_a_new_epoch(stage,
 
     # The open transaction must not time out before the held commit reaches it.
     with deploy("--kafka-option=transaction.timeout.ms=8000") as deployment:
-        worker = deployment.add_worker(without).wait_ready()
+        worker = deployment.first_worker(without)
         stage.proxy.on_request = hold_first_commit_and_hang_up
         send(deployment)
         deployment.catch_up()
@@ -87,12 +91,12 @@ def test_a_late_commit_ends_the_next_transaction_only_without_a_new_epoch(stage,
 
 
 def test_offsets_overtaken_by_retention_are_counted_and_logged(deploy):
+    """Even on a partition from which the group has never had a record."""
     with deploy() as deployment:
-        deployment.add_worker()
-        send(deployment)
+        deployment.first_worker()
         deployment.settle()
         send(deployment)
-        deployment.administer("delete_records", [TopicPartition(deployment.input, 0, 1400)])
+        deployment.administer("delete_records", [TopicPartition(deployment.input, 0, 400)])
         worker = deployment.add_worker()
         worker.wait_until(lambda: worker.metric("records_total") == 600)
         assert worker.metric("expired_records_total") == 400

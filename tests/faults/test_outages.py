@@ -20,11 +20,11 @@ def test_a_worker_that_cannot_write_is_not_ready_and_leaks_nothing(stage, deploy
 
     timeouts = ["request.timeout.ms=3500", "delivery.timeout.ms=3600", "retries=1"]
     with deploy(*(f"--kafka-option={each}" for each in timeouts)) as deployment:
-        blocked = deployment.add_worker().wait_ready()
+        blocked = deployment.first_worker()
         process = psutil.Process(blocked.process.pid)
         stage.proxy.on_request = note_and_cut
         deployment.feed.send(1000)
-        blocked.wait_until(lambda: blocked.metric("commit_failures_total"))
+        blocked.wait_until(lambda: blocked.metric("commit_failures_total") >= 2)
         del seen[:]
         blocked.wait_until(lambda: blocked.metric("commit_failures_total") >= 5, 120)
         statuses, threads, files = zip(*seen, strict=True)
@@ -44,16 +44,16 @@ def test_a_commit_whose_answer_is_lost_is_not_repeated_nor_counted(stage, deploy
             link.responses.clear()
 
     with deploy() as deployment:
-        deployment.feed.send(100)
-        deployment.feed.finish()
+        unsure = deployment.first_worker()
         stage.proxy.on_request = hold_the_answer
-        unsure = deployment.add_worker()
-        unsure.wait_until(lambda: unsure.metric("commit_failures_total"), START_SECONDS)
+        deployment.feed.send(1)
+        deployment.feed.finish()
+        unsure.wait_until(lambda: unsure.metric("commit_failures_total"))
         stage.proxy.on_request = lambda link, api_key: None
         unsure.wait_ready()
         assert unsure.metric("records_total") == 0
         verdict = deployment.verdict()
-    assert (verdict.scored, verdict.problems) == (100, [])
+    assert (verdict.scored, verdict.problems) == (1, [])
 
 
 def test_commits_shrink_until_they_get_through_a_slow_link(stage, deploy):
