@@ -98,7 +98,7 @@ class Jobs:
         self._broker.produce(TOPICS.labels, map(crowd.label, range(LABELS_SENT)))
         self._broker.flush()
         self.news.put(
-            f"{LABELS_SENT} labelled posts reach the labels topic, and the trainer adapts the model."
+            f"{LABELS_SENT} labelled posts reach the labels topic; the trainer adapts the model."
         )
         trainer.refresh()
         verdict = self._store.index().history[-1]
