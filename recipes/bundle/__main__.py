@@ -1,7 +1,6 @@
 """Rebuild the bundled lr and nb from a folder of public data.
 
-Stage `label` fine-tunes two transformers and needs a GPU. Stage `fit` reads what that left in the
-work folder, and runs on one CPU core. Needs the `bundle` extra.
+Needs the `bundle` extra. docs/model-card.md describes the folder and the method.
 """
 
 import logging
@@ -9,26 +8,46 @@ from pathlib import Path
 
 import click
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
+from recipes.bundle.finishing import finish
+from recipes.bundle.fitting import fit_tables
+from recipes.bundle.meanings import Meanings
+from recipes.bundle.priors import word_priors
+from recipes.bundle.sources import VALIDATION, read_set, read_training
+from recipes.bundle.vocabulary import spellings
+from stream_sentiment.columns import Column
+from stream_sentiment.model.catalog import BUNDLED_FOLDER
+from stream_sentiment.model.file import save
+from stream_sentiment.training.evaluation import measure
 
 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--only", type=click.Choice(["label", "fit"]), help="Run one stage, not both.")
-@click.option("--work", type=FOLDER, default="build/bundle", show_default=True)
-def main(data: Path, only: str | None, work: Path) -> None:
+@click.option(
+    "--cache",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="build/meanings.npz",
+    show_default=True,
+    help="Keeps what the pretrained models say of each word, for the next build.",
+)
+def main(data: Path, cache: Path) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
     logging.getLogger("recipes").setLevel(logging.INFO)
-    work.mkdir(parents=True, exist_ok=True)
-    # Imported here, so that each stage runs on a machine that has only its own libraries.
-    if only != "fit":
-        from recipes.bundle.corpus import build_corpus
+    try:
+        posts, words = read_training(data), spellings(data)
+        validation = [read_set(data, f"{name}.val") for name in VALIDATION]
+    except FileNotFoundError as error:
+        raise click.ClickException(f"{error.filename} is missing") from error
+    if not cache.exists() or Meanings.load(cache).words != list(words):
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        Meanings.of(words).save(cache)
 
-        build_corpus(data, work)
-    if only != "label":
-        from recipes.bundle.fitting import build_models
-
-        build_models(data)
+    keys, tables = fit_tables(posts, list(words), word_priors(Meanings.load(cache), data))
+    for algorithm, fitted in tables.items():
+        model = finish(algorithm, keys, fitted, posts.texts, validation)
+        save(model, BUNDLED_FOLDER / f"{algorithm}.npz")
+        for name, held in zip(VALIDATION, validation, strict=True):
+            figures = measure(held.labels, model.score(Column.of_texts(held.texts)).probabilities)
+            click.echo(f"{model.name} on {name}.val: macro recall {figures.macro_recall:.1%}")
 
 
 if __name__ == "__main__":

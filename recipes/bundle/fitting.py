@@ -1,51 +1,67 @@
-"""The stage that runs on a CPU: fit both tables, and put them into the package."""
-
-from pathlib import Path
+"""Fits both tables. Each starts from the weights that the words' priors suggest."""
 
 import numpy as np
-from scipy.sparse import block_diag, csr_array, eye_array, hstack
+from scipy.sparse import csr_array, hstack
 from scipy.special import softmax
 
-from recipes.bundle.finishing import finish
-from recipes.bundle.priors import word_priors
-from recipes.bundle.sharing import Freedom, shared_parts
-from recipes.bundle.sources import TRAINING, read_source
-from recipes.bundle.student import Lesson, fit_student
-from stream_sentiment.columns import Column
-from stream_sentiment.model.catalog import BUNDLED_FOLDER
-from stream_sentiment.model.file import save
-from stream_sentiment.text.features import fast_features, negated, term_keys
+from recipes.bundle.meanings import Vectors
+from recipes.bundle.network import word_weights
+from recipes.bundle.sources import TRAINING, Training
+from stream_sentiment.columns import Column, Floats
+from stream_sentiment.model.table import find_keys
+from stream_sentiment.text.features import Features, fast_features, negated, term_keys
+from stream_sentiment.text.keys import Keys
 from stream_sentiment.training.algorithms import ALGORITHMS
-from stream_sentiment.training.bayes import log_likelihoods
-from stream_sentiment.training.descent import Linear
+from stream_sentiment.training.bayes import log_likelihoods, scaled_by_evidence
+from stream_sentiment.training.descent import Linear, fit_linear
 from stream_sentiment.training.vectors import vectorize, vocabulary
 
-_PRIOR_COUNTS = 30
+_COST = 0.12
+_PAIRS_FROM = 3
+_TELLING = 2.0  # a word whose weights differ by this much also gets a negated form
+_SMOOTHING = 33  # the mean count added to a feature in each class
 
 
-def build_models(data: Path) -> None:
-    words, priors = word_priors(data)
-    sources = [read_source(data, f"{name}.train") for name in TRAINING]
-    features = fast_features(Column.of_texts([text for each in sources for text in each.texts]))
+def fit_tables(
+    posts: Training, words: list[str], priors: Vectors
+) -> tuple[Keys, dict[str, Linear]]:
+    """The keys that both models have, and the weights of each."""
+    features = fast_features(Column.of_texts(posts.texts))
     plain = term_keys(words)
-    rated = plain[priors[:, -4:].any(axis=1)]
-    keys = np.unique(np.concatenate([vocabulary(features, 2, 4), plain, negated(rated)]))
-    targets = np.concatenate(
-        [
-            np.eye(3)[source.labels] * source.balance()[:, None] * weight
-            for source, weight in zip(sources, TRAINING.values(), strict=True)
-        ]
-    )
-    # Each set after the first gets an intercept of its own, which is not served.
-    sets = np.repeat(np.eye(len(sources))[:, 1:], [len(each.texts) for each in sources], axis=0)
-    matrix = hstack([vectorize(ALGORITHMS["lr"][0], features, keys), csr_array(sets)], format="csr")
-    priors = np.pad(priors, ((0, 0), (0, 1)), constant_values=0.5)
-    parts, blocks = shared_parts(keys, words, priors, Freedom())
-    parts = block_diag([parts, eye_array(sets.shape[1])], format="csr").astype(np.float32)
-    weights, bias = fit_student(Lesson(matrix, targets), parts, blocks, steps=30)
-    weights = weights[: len(keys)]
-    save(finish("lr", keys, Linear(weights, bias), data), BUNDLED_FOLDER / "lr.npz")
+    forms = np.column_stack([plain, negated(plain)]).ravel()
+    suggested = word_weights(priors, _by_form(features, forms), posts)
 
-    counts = vectorize(ALGORITHMS["nb"][0], features, keys).T @ targets
-    likelihoods = log_likelihoods(counts + _PRIOR_COUNTS * softmax(weights / 2, axis=1), 0.01)
-    save(finish("nb", keys, Linear(likelihoods, np.zeros(3)), data), BUNDLED_FOLDER / "nb.npz")
+    telling = plain[np.ptp(suggested[::2], axis=1) >= _TELLING]
+    seen = vocabulary(features, singles_from=2, pairs_from=_PAIRS_FROM)
+    keys = np.unique(np.concatenate([seen, plain, negated(telling)]))
+    places = find_keys(keys, forms)
+    start = np.zeros((len(keys), 3))
+    start[places[places >= 0]] = suggested[places >= 0]
+
+    logistic = _logistic(vectorize(ALGORITHMS["lr"][0], features, keys), posts, start)
+    bayes = _bayes(vectorize(ALGORITHMS["nb"][0], features, keys), posts, logistic.weights)
+    return keys, {"lr": logistic, "nb": bayes}
+
+
+def _by_form(features: Features, forms: Keys) -> csr_array:
+    """`lr`'s matrix, with a column for each of these keys in their own order."""
+    keys, places = np.unique(forms, return_inverse=True)
+    return vectorize(ALGORITHMS["lr"][0], features, keys)[:, places]
+
+
+def _logistic(matrix: csr_array, posts: Training, start: Floats) -> Linear:
+    """The penalty pulls each weight toward `start`, not toward zero."""
+    # Each set draws "neutral" in its own place, so it has its own intercept.
+    intercepts = csr_array(np.eye(len(TRAINING))[posts.sets, 1:])
+    scaled, scales = scaled_by_evidence(hstack([matrix, intercepts], format="csr"), posts.targets)
+    fitted = fit_linear(scaled, np.eye(3)[posts.labels], _COST * posts.weights, matrix @ start)
+    changes, own = np.split(fitted.weights * scales, [len(start)])
+    served = fitted.bias + np.average(intercepts @ own, axis=0, weights=posts.weights)
+    return Linear(start + changes, served)
+
+
+def _bayes(matrix: csr_array, posts: Training, logistic: Floats) -> Linear:
+    """The smoothing counts lean the way that `lr`'s weights do, so unseen words count too."""
+    leanings = softmax(logistic / 2, axis=1)
+    imagined = _SMOOTHING * leanings / leanings.mean(axis=0)
+    return Linear(log_likelihoods(matrix.T @ posts.targets + imagined, smoothing=0), np.zeros(3))
