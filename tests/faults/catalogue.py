@@ -55,7 +55,8 @@ def join_and_leave(deployment, chance):
 
 
 def small_size_limit(deployment, chance):
-    configure(deployment, "max.message.bytes", chance.randrange(4_000, 8_000))
+    """Under the size of a commit's batches, yet large enough for a busy machine to keep up."""
+    configure(deployment, "max.message.bytes", int(chance.uniform(4, 8) * deployment.feed.rate))
     time.sleep(1)
     deployment.catch_up()
     configure(deployment, "max.message.bytes", DEFAULT_SIZE_LIMIT)

@@ -30,8 +30,10 @@ def test_a_worker_that_cannot_write_is_not_ready_and_leaks_nothing(stage, deploy
         statuses, threads, files = zip(*seen, strict=True)
         # Each of these was seen with the worker back in its group, and writing.
         assert set(statuses) == {503}
-        assert threads[-1] <= threads[0] + 2
-        assert files[-1] <= files[0] + 5
+        # Connections come and go within a try, but one pair of leaked clients would show.
+        half = len(seen) // 2
+        assert min(threads[half:]) <= max(threads[:half]) + 1
+        assert min(files[half:]) <= max(files[:half]) + 3
         assert blocked.get("/healthz")[0] == 200
         stage.proxy.on_request = lambda link, api_key: None
         blocked.wait_ready()

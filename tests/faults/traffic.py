@@ -58,7 +58,7 @@ class Feed:
 
     def __init__(self, broker, topic):
         self.topic = topic
-        self.sent = 0
+        self.sent = self.rate = 0
         self.ends = {}
         self._start_ms = int(time.time() - 3600) * 1000
         self._places = array("q")
@@ -88,6 +88,7 @@ class Feed:
             while not self._stopping.wait(0.05):
                 self.send(before + int((time.monotonic() - began) * rate) - self.sent)
 
+        self.rate = rate
         self._stopping.clear()
         self._flowing = ThreadPoolExecutor(1).submit(run)
 
