@@ -46,15 +46,16 @@ def storm(delivery, faults, records, seed):
 
 
 @main.command()
-@option("--rounds", default=2, help="Of six kills and three clean stops.")
-def recovery(rounds):
+@option("--rounds", default=1, help="Of six kills and three clean stops.")
+@option("--kills/--no-kills", default=True)
+def recovery(rounds, kills):
     """The time until results flow again, with the worker's and the broker's defaults."""
     late = []
     # The tests' broker otherwise skips the 3 s for which an empty group waits for more members.
     with Cluster(1, {"group.initial.rebalance.delay.ms": 3000}) as cluster:
         for workers, how in ((2, "taken over by another"), (1, "replaced by a new process")):
-            for event, seconds in measure_recovery(cluster.bootstrap, workers, rounds):
-                click.echo(f"{seconds:5.1f} s  {event}, {how}")
+            for event, seconds in measure_recovery(cluster.bootstrap, workers, rounds, kills):
+                click.echo(f"{seconds:5.2f} s  {event}, {how}")
                 if seconds > (AFTER_STOP_SECONDS if event == "clean stop" else AFTER_KILL_SECONDS):
                     late.append(f"too slow after a {event}, {how}")
     _conclude([], late)

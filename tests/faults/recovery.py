@@ -17,7 +17,7 @@ RATE = 1000
 SAMPLE = 100
 
 
-def measure_recovery(bootstrap, workers, rounds):
+def measure_recovery(bootstrap, workers, rounds, kills=True):
     """Yields (event, seconds), and in the end checks that nothing was lost or doubled.
 
     The clock runs from the signal until a `read_committed` consumer has the results of the next
@@ -29,7 +29,7 @@ def measure_recovery(bootstrap, workers, rounds):
             deployment.add_worker().wait_ready()
         deployment.feed.flow(RATE)
         with contextlib.closing(_reader(deployment)) as reader:
-            for moment in [*TRANSACTION_MOMENTS, None, None, None] * rounds:
+            for moment in [*(TRANSACTION_MOMENTS if kills else []), None, None, None] * rounds:
                 _await_next_posts(deployment, reader)
                 victim = deployment.workers[0]
                 if moment:
