@@ -74,6 +74,7 @@ def _apply(model: str, terms: Sequence[str], compute: Callable[[torch.Tensor], A
     ids = tokenizer(list(terms), truncation=True, max_length=_MOST_PIECES)["input_ids"]
     lengths = np.array([len(row) for row in ids])
     order = np.argsort(lengths, kind="stable")
-    cuts = np.union1d(np.flatnonzero(np.diff(lengths[order])) + 1, range(_BATCH, len(ids), _BATCH))
+    longer = np.flatnonzero(np.diff(lengths[order])) + 1
+    cuts = np.union1d(longer, np.arange(_BATCH, len(ids), _BATCH))
     parts = [compute(torch.tensor([ids[row] for row in rows])) for rows in np.split(order, cuts)]
     return np.asarray(torch.cat(parts).numpy()[np.argsort(order)])
