@@ -6,6 +6,7 @@ says "reading partitions" once it has them, and commits under the group `stream-
 
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import msgspec
 
@@ -175,6 +176,7 @@ def quix_loop(job, serializer, transform):
         consumer_extra_config={"fetch.queue.backoff.ms": 10},
         producer_extra_config={"linger.ms": 20},
         loglevel="WARNING",
+        state_dir=Path(job.model).with_name("state"),
     )
     frame = app.dataframe(app.topic(job.source, value_deserializer=serializer))
     first = [True]
