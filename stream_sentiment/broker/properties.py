@@ -67,7 +67,7 @@ def _unknown(key: str) -> str:
 
 
 def _servers(listed: str) -> str:
-    addresses = []
+    addresses: list[str] = []
     for server in filter(None, map(str.strip, listed.split(","))):
         match = SERVER.fullmatch(server)
         if match is None or not 0 < int(match["port"] or 9092) < 65536:
