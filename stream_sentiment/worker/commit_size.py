@@ -1,6 +1,7 @@
 """How many records one commit may hold."""
 
-MOST_RECORDS, FEWEST_RECORDS = 100_000, 10
+# The records of a commit stay in memory until it ends. More at once would be no faster.
+MOST_RECORDS, FEWEST_RECORDS = 50_000, 10
 QUICK_SECONDS = 1
 
 
