@@ -28,7 +28,7 @@ class Board:
                 self._double_step()
 
     def forget_before(self, since_ms: int) -> None:
-        old = {start for start in self.starts if start < since_ms}
+        old = {start for start in self.starts if start + self.step_ms <= since_ms}
         if not old:
             return
         self.starts -= old

@@ -38,8 +38,9 @@ class Summer:
 
     tags: frozenset[str] = frozenset()
     unreadable: int = 0
-    # Posts scored in the span that was asked for, but dated before it.
+    # Posts scored in the span that was asked for, but dated before it or in the future.
     earlier: int = 0
+    ahead: int = 0
 
     def sum(self, records: Records, since_ms: int | None) -> dict[Window, Floats]:
         rows = _not_results(records.values)
@@ -53,10 +54,13 @@ class Summer:
             window, totals = parsed
             if self.tags and window.tag not in self.tags:
                 continue
-            if since_ms is None or window.start_ms >= since_ms:
+            posts = int(totals[COUNT]) if self.tags or window.tag is None else 0
+            if since_ms is None or since_ms <= window.start_ms <= written_ms + CLOCK_SKEW_MS:
                 sums[window] = sums.get(window, 0) + totals
-            elif written_ms >= since_ms + MINUTE_MS and (self.tags or window.tag is None):
-                self.earlier += int(totals[COUNT])
+            elif window.start_ms >= since_ms:
+                self.ahead += posts
+            elif written_ms >= since_ms + MINUTE_MS:
+                self.earlier += posts
         return sums
 
     def notes(self) -> list[str]:
@@ -65,6 +69,10 @@ class Summer:
             notes.append(
                 f"Left out {self.earlier:,} posts scored in this time but dated before it:"
                 " --since all includes them."
+            )
+        if self.ahead:
+            notes.append(
+                f"Left out {self.ahead:,} posts dated in the future: --since all includes them."
             )
         if self.unreadable:
             notes.append(f"Left out {self.unreadable:,} records that are not distributions.")

@@ -91,14 +91,17 @@ def test_since_goes_by_the_posts_dates_and_says_what_it_left_out(watch):
     records = [
         distribution(),
         distribution(long_ago, count=7),
+        distribution(NOW + 10**6 * MINUTE, count=3),
         {"value": distribution(long_ago, count=100), "timestamp": long_ago},
     ]
     recent = watch(records, "--json", "--since", "1h")
     assert [w["count"] for w in windows(recent)] == [1]
     assert "Left out 7 posts" in recent.stderr
+    assert "Left out 3 posts dated in the future" in recent.stderr
+    assert [w["count"] for w in windows(watch([], "--json", "--since", "all"))] == [107, 1, 3]
     assert [w["count"] for w in windows(watch([], "--json", "--since", "4h"))] == [107, 1]
     assert len(windows(watch([], "--json", "--since", "2020-01-01"))) == 2
-    assert "all posts    108" in watch([], "--since", "all").stdout
+    assert "all posts    111" in watch([], "--since", "all").stdout
 
 
 def test_csv_merges_hours_and_keeps_tags_as_text(watch):
@@ -174,7 +177,10 @@ def test_the_board_stays_small_and_loses_no_post():
     assert len(totals.tags) <= board.MAX_TAGS + 1
     assert sum(step[COUNT] for steps in totals.tags.values() for step in steps.values()) == 40_000
     assert "more tags" in rendered(totals, 80, 5)[-2]
-    totals.forget_before(10**6 * MINUTE)
+    last = max(totals.starts)
+    totals.forget_before(last + MINUTE)
+    assert totals.starts == {last}
+    totals.forget_before(last + totals.step_ms)
     assert not totals.tags
 
 
