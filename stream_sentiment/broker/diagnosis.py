@@ -118,9 +118,10 @@ def check_connection(connection: "Connection") -> None:
 
 
 def check_transactions(connection: "Connection", transactional_id: str) -> None:
-    """Raises `BrokerError` unless this id can have transactions, for which a producer would
-    wait without end. Blocks for up to `COORDINATOR_SECONDS`, and raises a retriable error of
-    the library's for trouble that passes.
+    """Raises `BrokerError` unless this id can have transactions.
+
+    Blocks for up to `COORDINATOR_SECONDS`, and raises a retriable error of the library's for
+    trouble that passes.
     """
     try:
         with probe(connection.settings()) as broker:

@@ -145,8 +145,11 @@ class Cursor:
     def _step_back(self, divergent: Mapping[int, Any]) -> Step:
         """After an unclean leader election, read the records that replaced the lost ones."""
         positions = {partition: at.offset for partition, at in divergent.items() if at}
-        for partition, offset in positions.items():
-            log.error("the cluster lost %s-%d from offset %d on", self.topic, partition, offset)
+        for partition in divergent:
+            offset = positions.get(partition, "unknown")
+            log.error(
+                "the cluster lost the end of %s-%d, from offset %s", self.topic, partition, offset
+            )
         self._seek(positions)
         return Step(Records.none(), positions=positions)
 

@@ -52,15 +52,15 @@ def _known(entries: list[tuple[str, str, str]]) -> dict[str, str]:
         elif key in names.KNOWN:
             given[key] = resolved(value.strip(), key)
         elif not names.IRRELEVANT.fullmatch(key):
-            raise SettingsError(f"{place}: {_unknown(key)}")
+            raise SettingsError(f"{place}: {_unknown(key, value)}")
     return given
 
 
-def _unknown(key: str) -> str:
+def _unknown(key: str, value: str) -> str:
     close = difflib.get_close_matches(key, [*names.KNOWN, *names.ALIASES], 1, cutoff=0.8)
     if close:
         return f"unknown Kafka property {key!r}; did you mean {close[0]}?"
-    if LOOKS_LIKE_A_KEY.fullmatch(key):
+    if value.strip() and LOOKS_LIKE_A_KEY.fullmatch(key):
         return f"the Kafka property {key} is not supported; remove it"
     # This may be a piece of a secret, from a value that ran over its line.
     return "not a Kafka property; a value that goes on in the next line needs a \\ at the break"

@@ -71,7 +71,7 @@ TUNING = {
     "transaction.timeout.ms": POSITIVE,
 }
 
-# The values that are accepted, because they are what is done anyway, and why no other is.
+# The values that are accepted, because they ask for nothing new, and why no other is.
 FIXED: dict[str, tuple[tuple[str, ...], str]] = {
     "acks": (("all", "-1"), "a result could be lost with its broker"),
     "allow.auto.create.topics": (("false",), "a mistyped input topic would be created"),

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from kafka import errors
@@ -38,7 +39,7 @@ _TOO_LARGE = (errors.MessageSizeTooLargeError, errors.RecordListTooLargeError)
 
 
 def require_transactions(connection: Connection, transactional_id: str) -> None:
-    """A producer would wait for ever on a cluster that has none."""
+    """On a cluster that has none, a producer only times out, which looks temporary."""
     with attempting("start transactions"):
         check_transactions(connection, transactional_id)
 
@@ -147,14 +148,17 @@ class TopicWriter:
         seams.abandon(self._producer)
 
     def _connect(self) -> None:
-        with attempting(f"reach Kafka at {self._connection.bootstrap_servers}"):
-            self._producer = self._connection.producer(
+        connection = self._connection
+        if not self._idempotent:
+            # Without sequence numbers, only this keeps the order through a retry.
+            in_order = {"max_in_flight_requests_per_connection": 1}
+            connection = replace(connection, options={**connection.options, **in_order})
+        with attempting(f"reach Kafka at {connection.bootstrap_servers}"):
+            self._producer = connection.producer(
                 **_TUNING,
                 transactional_id=self._transactional_id,
                 enable_idempotence=self._idempotent,
                 acks="all",
-                # Without sequence numbers, only this keeps the order through a retry.
-                max_in_flight_requests_per_connection=5 if self._idempotent else 1,
                 metrics_enabled=False,
             )
         seams.never_split(self._producer)

@@ -105,11 +105,12 @@ def test_a_mistake_gets_its_cure_and_no_secret_is_repeated(options, cure):
     assert SECRET not in str(refusal.value)
 
 
-def test_a_broken_line_is_named_by_its_number_alone(tmp_path):
-    file = written(tmp_path, f"# a comment\nclient.id=a\\\n  b\nsasl.password=\n{SECRET}\n")
+@pytest.mark.parametrize("secret", [SECRET, "correct_horse_battery"])
+def test_a_broken_line_is_named_by_its_number_alone(tmp_path, secret):
+    file = written(tmp_path, f"# a comment\nclient.id=a\\\n  b\nsasl.password=\n{secret}\n")
     with pytest.raises(SettingsError, match="line 5: not a Kafka property") as refusal:
         connect(file=file)
-    assert SECRET not in str(refusal.value)
+    assert secret not in str(refusal.value)
 
 
 def test_a_jks_store_gets_the_command_that_converts_it(tmp_path):
