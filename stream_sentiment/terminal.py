@@ -12,6 +12,12 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def printable_lines(data: bytes) -> bytes:
+    """UTF-8 that keeps its line feeds, and has no other control codes."""
+    lines = data.decode(errors="replace").replace("\r\n", "\n").split("\n")
+    return "\n".join(map(printable, lines)).encode()
+
+
 def without_credentials(url: str) -> str:
     """A URL's login and its query, which may be a signature, become `***`. A path is kept."""
     scheme, separator, rest = url.partition("://")

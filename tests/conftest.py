@@ -25,8 +25,6 @@ def kafka():
 @pytest.fixture(scope="session")
 def public_data():
     """The folder of public labelled data, which is not part of the project."""
-    beside = Path(__file__).resolve().parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("SENTIMENT_DATA") or beside)
-    if not folder.is_dir():
+    if not (folder := os.environ.get("SENTIMENT_DATA")):
         pytest.skip("needs the public labelled data: set $SENTIMENT_DATA to its folder")
-    return folder
+    return Path(folder).resolve()

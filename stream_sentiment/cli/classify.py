@@ -59,6 +59,7 @@ def command(files: tuple[str, ...], **options: Any) -> None:
     from stream_sentiment.console.classify_file import Run
     from stream_sentiment.console.classify_output import as_json, as_table
     from stream_sentiment.console.destination import check_not_an_input, write
+    from stream_sentiment.terminal import printable_lines
 
     reuse_buffers()
     names = () if options["text"] else files or ("-",)
@@ -79,4 +80,6 @@ def command(files: tuple[str, ...], **options: Any) -> None:
             chunks = as_table(batches, explainer, on_terminal and not os.environ.get("NO_COLOR"))
         case _:
             chunks = as_json(batches, explainer)
+    if on_terminal and options["output_format"] in ("csv", "json"):
+        chunks = map(printable_lines, chunks)
     write(chunks, output)

@@ -10,7 +10,7 @@ from stream_sentiment.cli.kafka_options import (
     topic_options,
     topics_from,
 )
-from stream_sentiment.cli.options import option
+from stream_sentiment.cli.options import json_option, option
 
 reason_option = option(
     "--reason",
@@ -28,7 +28,7 @@ def command() -> None:
 
 @command.command("list")
 @reason_option
-@option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @option("--include-text", is_flag=True, help="Also show each record's value.")
 @topic_options
 @connection_options

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from stream_sentiment.cli import training_options as shared
-from stream_sentiment.cli.options import option
+from stream_sentiment.cli.options import json_option, option
 
 
 @click.command()
@@ -15,9 +15,10 @@ from stream_sentiment.cli.options import option
     "models",
     multiple=True,
     metavar="MODEL",
-    help="lr, nb, a model file, or a version in --store. Repeat to compare.  [default: lr]",
+    help="lr, nb, a model file, or a version in --store. Repeat to compare.",
+    show_default="the store's promoted model, else lr",
 )
-@option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @option(
     "--report",
     type=click.Path(dir_okay=False, readable=False, path_type=Path),

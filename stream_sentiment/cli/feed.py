@@ -1,9 +1,6 @@
 """`stream-sentiment feed`."""
 
-import signal
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +18,7 @@ from stream_sentiment.cli.kafka_options import (
     topic_options,
     topics_from,
 )
-from stream_sentiment.cli.options import option
+from stream_sentiment.cli.options import SAMPLE, option
 
 JETSTREAM = "wss://jetstream2.us-east.bsky.network/subscribe"
 DEMO_RATE = 200
@@ -33,12 +30,12 @@ DEMO_RATE = 200
     "--rate",
     type=click.FloatRange(0.01, 1e9),
     metavar="N",
-    help="Records a second. Without it, a file is sent at full speed.",
+    help=f"Records a second. Without it, a file goes at full speed, and `demo` at {DEMO_RATE}.",
 )
 @option("--labels", is_flag=True, help="Send labelled posts to the labels topic instead.")
 @option(
     "--file-sample",
-    type=click.Choice(["random", "uncertain", "correction"], case_sensitive=False),
+    type=SAMPLE,
     default="random",
     help="With --labels: how the posts were picked, where the file does not say.",
 )
@@ -95,8 +92,9 @@ def _demo(topic: str, options: dict[str, Any]) -> int:
     from stream_sentiment.columns import Column
     from stream_sentiment.console.feed_file import send
     from stream_sentiment.demo.posts import live_feed
+    from stream_sentiment.service.signals import set_by_signal
 
-    with _stopped_by_signal() as stopping:
+    with set_by_signal(threading.Event()) as stopping:
         posts = takewhile(lambda _: not stopping.is_set(), live_feed(options["rate"] or DEMO_RATE))
         batches = ((Column.of([k for k, _ in p]), Column.of([v for _, v in p])) for p in posts)
         return send(connection_from(options), topic, batches, None)
@@ -106,26 +104,15 @@ def _bluesky(topic: str, options: dict[str, Any]) -> int:
     from stream_sentiment.console.bluesky import Bridge, topic_outlet
     from stream_sentiment.console.bluesky_cursor import Cursor, default_cursor_file
     from stream_sentiment.service.logs import configure_logs
+    from stream_sentiment.service.signals import set_by_signal
 
     if options["rate"]:
         raise click.UsageError("`bluesky` sets its own pace, so it takes no --rate")
     configure_logs("text", "info")
     connection = connection_from(options)
     path = options["cursor_file"] or default_cursor_file(connection.bootstrap_servers, topic)
-    with _stopped_by_signal() as stopping:
+    with set_by_signal(threading.Event()) as stopping:
         outlet = topic_outlet(connection, topic)
         bridge = Bridge(options["jetstream_url"], outlet, Cursor(path), stopping)
         bridge.run()
     return bridge.sent
-
-
-@contextmanager
-def _stopped_by_signal() -> Iterator[threading.Event]:
-    stopping = threading.Event()
-    numbers = (signal.SIGTERM, signal.SIGINT)
-    before = [signal.signal(number, lambda *_: stopping.set()) for number in numbers]
-    try:
-        yield stopping
-    finally:
-        for number, handler in zip(numbers, before, strict=True):
-            signal.signal(number, handler)

@@ -23,11 +23,12 @@ def _delimiter(context: click.Context, parameter: click.Parameter, value: str | 
 
 
 def field_option(role: str) -> Callable[[Command], Command]:
+    unless = "" if role == "tag" else ", if it has no usual name"
     return option(
         f"--{role}-field",
         f"--{role}-column",
         metavar="NAME",
-        help=f"The column or JSON path of the {role}, if it has no usual name.",
+        help=f"The column or JSON path of the {role}{unless}.",
     )
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-from stream_sentiment.cli.options import option
+from stream_sentiment.cli.options import json_option, option
 
 store_option = option(
     "--store",
@@ -10,7 +10,6 @@ store_option = option(
     metavar="PATH|URL",
     help="The model store: a folder, or an fsspec URL.",
 )
-json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
 reason_option = option("--reason", default="", metavar="TEXT", help="Why, for the history.")
 
 

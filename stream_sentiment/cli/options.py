@@ -9,9 +9,11 @@ import click
 from click.core import ParameterSource
 
 from stream_sentiment.errors import SettingsError
+from stream_sentiment.training.samples import SAMPLES
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 VARIABLE_PREFIX = "STREAM_SENTIMENT_"
+SAMPLE = click.Choice(SAMPLES, case_sensitive=False)
 
 
 class Setting(click.Option):
@@ -63,6 +65,8 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 
     return decorate
 
+
+json_option = option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 _UNIT_SECONDS = {"ms": 0.001, "": 1, "s": 1, "m": 60, "h": 3600, "d": 86400}
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from stream_sentiment.cli import training_options as shared
-from stream_sentiment.cli.options import option
+from stream_sentiment.cli.options import json_option, option
 
 
 @click.command()
@@ -23,7 +23,7 @@ from stream_sentiment.cli.options import option
     type=click.Path(dir_okay=False, readable=False, path_type=Path),
     help="Where to write the model.",
 )
-@option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @shared.split_options
 @shared.recipe_options
 @shared.source_options

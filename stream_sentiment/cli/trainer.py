@@ -13,10 +13,8 @@ from stream_sentiment.cli.kafka_options import (
     topics_from,
 )
 from stream_sentiment.cli.models import store_option
-from stream_sentiment.cli.options import duration, option
+from stream_sentiment.cli.options import SAMPLE, duration, option
 from stream_sentiment.cli.service_options import service_from, service_options
-
-SAMPLE = click.Choice(["random", "uncertain", "correction"], case_sensitive=False)
 
 
 @click.command()

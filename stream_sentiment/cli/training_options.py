@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from stream_sentiment.cli.file_options import file_options, file_options_from
-from stream_sentiment.cli.options import option, together
+from stream_sentiment.cli.options import SAMPLE, option, together
 
 if TYPE_CHECKING:
     from stream_sentiment.training.posts import Sources
@@ -48,17 +48,20 @@ recipe_options = together(
     option(
         "--class-weights",
         type=click.Choice(["balanced", "none"]),
-        help="lr, nb, svm: whether a rare class counts as much as others.  [default: balanced]",
+        help="lr, nb, svm: whether a rare class counts as much as others.",
+        show_default="balanced",
     ),
     option(
         "--tokenizer",
         type=click.Choice(["classic", "whitespace"]),
-        help="Textbook models: NLTK's preprocessing, or a plain split.  [default: classic]",
+        help="Textbook models: NLTK's preprocessing, or a plain split.",
+        show_default="classic",
     ),
     option(
         "--stop-words",
         metavar="LANGUAGE|FILE|none",
-        help="Textbook models: words to drop.  [default: english; none with whitespace]",
+        help="Textbook models: words to drop.",
+        show_default="english; none with whitespace",
     ),
     option(
         "--vocabulary-size",
@@ -72,13 +75,15 @@ recipe_options = together(
         type=click.FloatRange(0, min_open=True),
         callback=_finite,
         metavar="RATE",
-        help="frequency-lr: the step size.  [default: 1e-9, or less where that could diverge]",
+        help="frequency-lr: the step size.",
+        show_default="1e-9, or less where that could diverge",
     ),
     option(
         "--steps",
         type=click.IntRange(1, 1_000_000),
         metavar="N",
-        help="frequency-lr: the most steps of gradient descent.  [default: 1500]",
+        help="frequency-lr: the most steps of gradient descent.",
+        show_default="1500",
     ),
     option(
         "--tolerance",
@@ -94,7 +99,7 @@ source_options = together(
     option("--two-class", is_flag=True, help="Leave out neutral posts, and never answer neutral."),
     option(
         "--file-sample",
-        type=click.Choice(["random", "uncertain", "correction"]),
+        type=SAMPLE,
         default="random",
         help="How a post was picked for labelling, where its file does not say.",
     ),

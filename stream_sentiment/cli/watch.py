@@ -13,7 +13,7 @@ from stream_sentiment.cli.kafka_options import (
     topic_options,
     topics_from,
 )
-from stream_sentiment.cli.options import duration, option
+from stream_sentiment.cli.options import duration, json_option, option
 
 
 def since(value: str) -> dict[str, float]:
@@ -37,7 +37,7 @@ def since(value: str) -> dict[str, float]:
     help="Posts dated from this long ago (15m, 2d), from this time (2027-01-31T09:00, UTC) or all.",
 )
 @option("--tag", "tags", multiple=True, metavar="TAG", help="Show only this tag. Repeatable.")
-@option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @option("--csv", "as_csv", is_flag=True, help="Print one CSV row for each window and tag.")
 @option(
     "--every",

@@ -118,7 +118,7 @@ class Run:
             if file.is_json:
                 plain = batch.lines[framing.frame(batch.values)[0] == framing.TEXT]
                 strays, first_stray = strays + len(plain), first_stray or sum(plain[:1])
-            yield Classified(outcomes, outcomes.posts.texts)
+            yield Classified(outcomes, outcomes.all_texts)
         if strays:
             self._note(
                 f"{file.name}: read {counted(strays, 'line')} without JSON as plain text "

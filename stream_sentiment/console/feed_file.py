@@ -10,7 +10,7 @@ from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.topics import ensure_topics
 from stream_sentiment.broker.writing import TopicWriter
 from stream_sentiment.columns import Column
-from stream_sentiment.errors import InputError, SettingsError
+from stream_sentiment.errors import InputError
 from stream_sentiment.feeds.paths import FieldPaths
 from stream_sentiment.files.json_fields import with_usual_fields
 from stream_sentiment.files.labelled import Labelled
@@ -62,14 +62,17 @@ def post_batches(sources: Sequence[str], options: FileOptions, report: Report) -
             if isinstance(source, Table):
                 notes, batches = list(source.notes), _table_messages(source, options, left_out)
             elif options.text_field or options.id_field or options.time_field or options.tag_field:
-                raise SettingsError(
-                    f"{source.name} is JSON, which is sent as it is: name its fields to the worker"
-                )
+                notes = [f"{source.name} is JSON, sent as it is: only a worker reads its fields"]
+                batches = source.batches
             else:
                 notes, batches = [], source.batches
             is_empty = True
             for batch in batches:
-                if is_empty and (field := with_usual_fields(FieldPaths(), batch.values).text):
+                if (
+                    is_empty
+                    and not notes
+                    and (field := with_usual_fields(FieldPaths(), batch.values).text)
+                ):
                     notes.append(f"{source.name}: a worker needs --text-field {field!r} for it")
                 is_empty = False
                 fits = batch.values.sizes() <= LARGEST_MESSAGE

@@ -123,9 +123,9 @@ class Crowd:
         return post_id.encode(), json.dumps(value).encode()
 
 
-def live_feed(rate: float = 200, seed: int | None = None) -> Iterator[list[Message]]:
+def live_feed(rate: float) -> Iterator[list[Message]]:
     """`rate` messages a second for ever, handed over ten times a second."""
-    crowd = Crowd(seed)
+    crowd = Crowd()
     began = last = time.monotonic()
     owed = 0.0
     while True:

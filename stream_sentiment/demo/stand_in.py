@@ -19,7 +19,7 @@ class StandInBroker:
             from confluent_kafka import Producer
         except ImportError as error:
             raise SettingsError(
-                "the demo's broker needs an extra: pip install 'stream-sentiment[demo]'"
+                "the demo's broker needs an extra: in a clone, pip install '.[demo]'"
             ) from error
         # The cluster lives inside this client, and for as long.
         self._producer = Producer(

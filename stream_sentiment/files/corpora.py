@@ -12,7 +12,7 @@ from stream_sentiment.files.options import FileOptions
 from stream_sentiment.files.rows import Table, batched_rows
 from stream_sentiment.files.wording import counted, listed
 
-CORPUS_NAME = re.compile(r"(?:nltk:)?(twitter_samples|movie_reviews)(?::(train|test))?")
+CORPUS_NAME = re.compile(r"(twitter_samples|movie_reviews)(?::(train|test))?")
 COLUMNS = ["id", "label", "text"]
 DATA_SUFFIXES = {".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".parquet", ".gz"}
 TRAINING_SHARE = 0.8

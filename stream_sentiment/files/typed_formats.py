@@ -54,7 +54,7 @@ def read_parquet(stream: IO[bytes], name: str) -> Table:
         from pyarrow import parquet
     except ImportError:
         raise InputError(
-            f"{name} is Parquet, which needs: pip install 'stream-sentiment[parquet]'"
+            f"{name} is Parquet, which needs an extra: in a clone, pip install '.[parquet]'"
         ) from None
     with _parsing(name, "Parquet"):
         file = parquet.ParquetFile(stream)

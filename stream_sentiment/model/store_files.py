@@ -86,7 +86,7 @@ class StoreFiles:
         except Exception as error:  # Each file system has exceptions of its own.
             cause = " ".join(str(error).replace(self._url, self.location).split())
             if isinstance(error, ImportError) and self._url.startswith("s3"):
-                cause = "S3 needs an extra: pip install 'stream-sentiment[s3]'"
+                cause = "S3 needs an extra: in a clone, pip install '.[s3]'"
             raise ModelError(
                 f"cannot {verb} the model store {self.location}: {cause or type(error).__name__}"
             ) from error

@@ -1,8 +1,6 @@
 """The frame around a long-running job."""
 
 import logging
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,12 +8,11 @@ from dataclasses import dataclass
 from prometheus_client import CollectorRegistry
 
 from stream_sentiment.service.endpoints import serving
-from stream_sentiment.service.health import Service, tell_systemd
+from stream_sentiment.service.health import Service
 from stream_sentiment.service.logs import configure_logs
+from stream_sentiment.service.signals import set_by_signal
 
 log = logging.getLogger(__name__)
-
-_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +26,7 @@ class ServiceSettings:
 
 @contextmanager
 def running(
-    settings: ServiceSettings, registry: CollectorRegistry, patience: float = 60
+    settings: ServiceSettings, registry: CollectorRegistry, patience: float
 ) -> Iterator[Service]:
     """Set up logs, endpoints and signals; call it on the main thread.
 
@@ -39,19 +36,8 @@ def running(
     configure_logs(settings.log_format, settings.log_level)
     service = Service(patience)
 
-    def stop(*_: object) -> None:
-        # The handler may have interrupted a wait that holds the event's own lock.
-        threading.Thread(target=service.stopping.set).start()
-        tell_systemd("STOPPING=1")
-        for number in _STOP_SIGNALS:
-            signal.signal(number, signal.SIG_DFL)
-
     with serving(settings.metrics_address, registry, service) as address:
         log.info("settings: %s", settings.summary)
         log.info("metrics and health at http://%s/metrics", address)
-        before = {number: signal.signal(number, stop) for number in _STOP_SIGNALS}
-        try:
+        with set_by_signal(service.stopping):
             yield service
-        finally:
-            for number, handler in before.items():
-                signal.signal(number, handler)

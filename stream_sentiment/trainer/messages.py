@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import msgspec
 
+from stream_sentiment.feeds.fates import MAX_TEXT_CHARACTERS
 from stream_sentiment.files.labels import SKIP, label_of
 from stream_sentiment.training.samples import SAMPLES
 
-LONGEST_TEXT = 100_000
 REASONS = (
     "malformed",
     "no_text",
@@ -56,7 +56,7 @@ def read_label(key: str, value: bytes | None, label_map: Mapping[str, int]) -> M
         raise BrokenLabel("malformed") from None
     if not fields.text or fields.text.isspace():
         raise BrokenLabel("no_text")
-    if len(fields.text) > LONGEST_TEXT:
+    if len(fields.text) > MAX_TEXT_CHARACTERS:
         raise BrokenLabel("text_too_long")
     if fields.label in (None, ""):
         raise BrokenLabel("no_label")

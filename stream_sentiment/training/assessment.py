@@ -144,7 +144,8 @@ def trial_from(options: Mapping[str, Any]) -> Trial:
     names = ("folds", "hold_out", "shuffle_seed")
     split = {name: options[name] for name in names if options[name] is not None}
     if split and not algorithms and not options["base"]:
-        raise SettingsError(f"--{min(split).replace('_', '-')} applies only with --algorithm")
+        flag = f"--{min(split).replace('_', '-')}"
+        raise SettingsError(f"{flag} applies only with --algorithm or --base")
     if "folds" in split and "hold_out" in split:
         raise SettingsError("give --folds or --hold-out, not both")
     recipes = recipes_from(algorithms, options)

@@ -78,7 +78,7 @@ class BatchBuilder:
         if not self._review:
             return Batch(step, outcomes, outputs, dead)
         topic, reviewer = self._review
-        # A post that its author deleted goes from this topic too.
+        # Where deletions erase results, they erase the post from this topic too.
         asked = [*reviewer.pick(outcomes), *((key, None) for key in outcomes.deletions.to_list())]
         room = size_limit(topic) - BATCH_OVERHEAD
         outputs += _output(topic, [pair for pair in asked if _size(pair) <= room])

@@ -214,3 +214,16 @@ def test_an_endless_line_is_one_error():
     found = lines(input="x" * (6 << 20) + f"\n{GOOD}")
     assert found[0]["error"].startswith("too_large")
     assert found[1]["label"] == "positive"
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_a_post_cannot_steer_the_terminal(form):
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "stream_sentiment", "classify", "--include-text"]
+    command += ["--output-format", form, "--text", "good \x1b]0;title\x07 \x9b2J"]
+    subprocess.run(command, stdout=terminal, env=os.environ | {"NO_COLOR": "1"}, check=True)
+    os.close(terminal)
+    shown = os.read(screen, 1 << 16).decode()
+    os.close(screen)
+    assert "title" in shown
+    assert not set(shown) & set("\x1b\x07\x9b")

@@ -49,5 +49,12 @@ def test_labels_go_to_the_labels_topic_as_words(kafka):
     }
 
 
+def test_a_field_named_for_the_worker_does_not_stop_json(kafka):
+    topic, line = unique(), b'{"review": {"body": "good"}}'
+    said = feed(kafka, "--input-topic", topic, "--text-field", "review.body", input=line)
+    assert [record.value() for record in read_all(kafka, topic)] == [line]
+    assert "sent as it is" in said
+
+
 def test_an_empty_file_is_an_error(kafka):
     assert "is empty" in feed(kafka, "--input-topic", unique(), input="", code=3)

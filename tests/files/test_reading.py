@@ -117,7 +117,7 @@ def test_a_text_and_a_label_need_no_header(read):
 
 
 def test_one_column_of_labels_and_one_of_prose_need_no_header(read):
-    rows = [[label, n, "Mon Apr 06 22:19:45 PDT 2009", "Ann Lee", text] for n, text, label in ROWS]
+    rows = [[label, n, "Mon Apr 06 22:19:45 PDT 2009", "user 1", text] for n, text, label in ROWS]
     data = read("a.csv", table(rows))
     assert_the_posts(data)
     assert data.notes[0].endswith("read column 5 as the text and column 1 as the label")
