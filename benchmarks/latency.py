@@ -22,12 +22,12 @@ IDLE_SECONDS = 20
 
 
 def send(topic, messages, rate, sent):
-    settings = {"linger.ms": 1, "delivery.report.only.error": True}
-    producer = Producer(configuration(topic.bootstrap, settings))
+    producer = Producer(configuration(topic.bootstrap, {"linger.ms": 1}))
     producer.list_topics(topic.name)
     began = time.monotonic()
     for number, message in enumerate(messages):
         if (early := began + number / rate - time.monotonic()) > 0:
+            producer.poll(0)
             time.sleep(max(early, 0.001))
         sent[number] = time.monotonic()
         producer.produce(topic.name, message, str(FIRST_ID + number))

@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 import psutil
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, TopicPartition
 
-from tests.clients import administer, configuration, create_topic, unique
+from tests.clients import administer, configuration, create_topic, unique, wait_until
 from tests.cluster import Cluster, free_port
 
 
@@ -77,13 +77,21 @@ def cpu_seconds(process):
     return sum(process.cpu_times()[:2])
 
 
+def has_coordinator(consumer, partitions):
+    """A new broker makes its topic of offsets when it is first asked for one."""
+    try:
+        return consumer.committed(partitions, 60)
+    except KafkaException:
+        return False
+
+
 def lap(topic, command_for, quota=None):
     """From getting partitions until the offsets of `quota` records, or of all, are committed."""
     with output_topic(topic) as output:
         group = {"group.id": f"stream-sentiment.{output}", "isolation.level": "read_uncommitted"}
         partitions = [TopicPartition(topic.name, number) for number in range(topic.partitions)]
         with closing(Consumer(configuration(topic.bootstrap, group))) as watcher:
-            watcher.committed(partitions, 60)
+            wait_until(lambda: has_coordinator(watcher, partitions))
             with reading(command_for(output)) as process:
                 cpu, began, done, peak = cpu_seconds(process), time.monotonic(), 0, 0
                 while done < min(quota or topic.records, topic.records):
