@@ -11,6 +11,7 @@ Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Spans = tuple[Bytes, Ints, Ints]  # a column's fields, as a kernel takes them
 
 
 @dataclass(frozen=True, slots=True)

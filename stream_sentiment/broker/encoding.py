@@ -6,15 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from stream_sentiment.broker.decoding import HEADER_BYTES
-from stream_sentiment.columns import Bytes, Column, Ints
+from stream_sentiment.columns import Bytes, Column, Ints, Spans
 from stream_sentiment.compiled import byte_at, copy_bytes, inlined, kernel
 
 # The most that a record adds to its key, value and headers: four sizes and three single bytes.
 RECORD_OVERHEAD = 23
 # What a batch of one record adds to them.
 BATCH_OVERHEAD = HEADER_BYTES + RECORD_OVERHEAD
-
-Spans = tuple[Bytes, Ints, Ints]
 
 
 class Body(NamedTuple):

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numba import uint64
 
-from stream_sentiment.columns import Bytes, Column, Ints
+from stream_sentiment.columns import Bytes, Column, Ints, Spans
 from stream_sentiment.compiled import copy_bytes, inlined, kernel
 from stream_sentiment.model.table import LABELS
 from stream_sentiment.pipeline.tags import Tags
@@ -87,9 +87,6 @@ def _escape(data: Bytes, starts: Ints, ends: Ints) -> tuple[Bytes, Ints]:
                 at += 6
         bounds[row + 1] = at
     return out, bounds
-
-
-Spans = tuple[Bytes, Ints, Ints]
 
 
 @inlined

@@ -1,4 +1,3 @@
-import json
 import random
 
 import numpy as np
@@ -66,14 +65,3 @@ def test_a_word_is_common_by_its_posts_and_not_its_repeats():
 @pytest.mark.parametrize(("posts", "words"), [(500, 2500), (20_000, 50), (6000, 12_000)])
 def test_a_small_a_narrow_or_a_thin_corpus_gives_no_list(posts, words):
     assert len(common_words(corpus(posts, words))) == 0
-
-
-@pytest.mark.parametrize(
-    ("name", "least", "most"),
-    [("tweeteval.val", 0, 0.01), ("airline.test", 0, 0.01), ("other_languages.val", 0.9, 1)],
-)
-def test_the_share_skipped_of_real_posts(public_data, name, least, most):
-    lines = (public_data / f"{name}.jsonl").read_bytes().splitlines()
-    readable = score(resolve(), *(json.loads(line)["text"] for line in lines)).readable
-    print(f"{name}: {1 - readable.mean():.1%} of {len(readable):,} posts skipped")
-    assert least <= 1 - readable.mean() <= most

@@ -14,4 +14,6 @@ from tests.pipeline.running import pipeline
 def test_share_of_posts_skipped(public_data, name, least, most):
     lines = (public_data / f"{name}.jsonl").read_bytes().splitlines()
     texts = Column.of_texts([json.loads(line)["text"] for line in lines])
-    assert least <= (pipeline().judge(texts).fates == LANGUAGE).mean() <= most
+    skipped = (pipeline().judge(texts).fates == LANGUAGE).mean()
+    print(f"{name}: {skipped:.1%} of {len(texts):,} posts skipped")
+    assert least <= skipped <= most
