@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 COORDINATOR_SECONDS = 15
 TRANSACTION_COORDINATOR = 1
-WITHOUT_TRANSACTIONS = "run with --delivery at-least-once"
-NO_TRANSACTIONS = f"this broker does not support transactions: {WITHOUT_TRANSACTIONS}"
+WITHOUT_TRANSACTIONS = "a worker can do without transactions, with --delivery at-least-once"
+NO_TRANSACTIONS = f"this broker does not support transactions; {WITHOUT_TRANSACTIONS}"
 
 # The first match wins. `{named}` is the topic, group or id that the library's error names.
 REFUSALS: dict[Any, str] = {
@@ -43,7 +43,7 @@ REFUSALS: dict[Any, str] = {
     ),
     errors.TransactionalIdAuthorizationFailedError: (
         "an ACL is missing for transactional id{named}: allow this user Write on the "
-        f"transactional ids prefixed by the group id, or {WITHOUT_TRANSACTIONS}"
+        f"transactional ids prefixed by the group id; {WITHOUT_TRANSACTIONS}"
     ),
     errors.ClusterAuthorizationFailedError: (
         "an ACL is missing: allow this user Write on the output topics "
@@ -163,7 +163,7 @@ def _await_coordinator(broker: Probe, transactional_id: str) -> None:
     raise BrokerError(
         f"this cluster offers no transactions (no coordinator after {COORDINATOR_SECONDS} s): set "
         "its transaction.state.log.replication.factor and transaction.state.log.min.isr to at "
-        f"most its number of brokers, or {WITHOUT_TRANSACTIONS}"
+        f"most its number of brokers; {WITHOUT_TRANSACTIONS}"
     )
 
 

@@ -7,7 +7,7 @@ from stream_sentiment.broker.connection import Connection
 from stream_sentiment.broker.reading import TopicReader
 from stream_sentiment.broker.records import encode_headers
 from stream_sentiment.broker.topics import ensure_topics
-from stream_sentiment.broker.writing import TopicWriter
+from stream_sentiment.broker.writing import TopicWriter, require_transactions
 from stream_sentiment.columns import Column
 from stream_sentiment.console.letters import DeadLetter, Ledger, State, read_letters
 from stream_sentiment.console.written import require_written
@@ -25,14 +25,16 @@ _NOT_SENT: dict[State, str] = {
 def replay(connection: Connection, topic: str, reasons: frozenset[str]) -> Counter[State]:
     """Returns the states in which the letters were found. Those `waiting` have been sent."""
     found: Counter[State] = Counter()
+    name = f"stream-sentiment.{topic}.replay"
     require_written(connection, topic)
+    require_transactions(connection, name)
     with TopicReader(connection, topic) as reader:
         # A record that fails again comes back at once, and must wait for the next replay.
         ends = reader.end_offsets()
         ensure_topics(connection, [Ledger.topic_for(topic)], {"cleanup.policy": "compact"})
         # Taking this id stops any other replay and aborts what a crashed one left open. Only
         # after that is the ledger the truth.
-        with TopicWriter(connection, f"stream-sentiment.{topic}.replay") as writer:
+        with TopicWriter(connection, name) as writer:
             ledger = Ledger(connection, topic)
             for batch in read_letters(reader, reasons):
                 letters = [each for each in batch if each.offset < ends.get(each.partition, 0)]

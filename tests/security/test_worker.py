@@ -2,6 +2,9 @@
 
 import pytest
 
+from stream_sentiment.broker.connection import Connection
+from stream_sentiment.console.replay import replay
+from stream_sentiment.errors import BrokerError
 from tests.clients import create_topic, produce, read_all
 from tests.needs import started
 from tests.processes import START_SECONDS, worker
@@ -46,6 +49,8 @@ def test_a_cluster_without_transactions_is_named_and_the_cure_works():
             worker(cluster.bootstrap, source, "a") as refused,
             worker(cluster.bootstrap, source, "b", "--delivery=at-least-once") as cured,
         ):
+            with pytest.raises(BrokerError, match="offers no transactions"):
+                replay(Connection(cluster.bootstrap), source, frozenset())
             assert "offers no transactions" in last_words(refused)
             assert "--delivery at-least-once" in refused.log.splitlines()[-1]
             cured.wait_until(lambda: cured.metric("records_total") == len(POSTS), START_SECONDS)
