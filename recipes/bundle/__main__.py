@@ -10,6 +10,7 @@ import click
 
 from recipes.bundle.finishing import finish
 from recipes.bundle.fitting import fit_tables
+from recipes.bundle.lessons import prepare_lessons
 from recipes.bundle.meanings import Meanings
 from recipes.bundle.priors import word_priors
 from recipes.bundle.sources import VALIDATION, read_set, read_training
@@ -24,10 +25,10 @@ from stream_sentiment.training.evaluation import measure
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
     "--cache",
-    type=click.Path(dir_okay=False, path_type=Path),
-    default="build/meanings.npz",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="build/bundle",
     show_default=True,
-    help="Keeps what the pretrained models say of each word, for the next build.",
+    help="Keeps the transformers' work for the next build. Empty it after changing the teacher.",
 )
 def main(data: Path, cache: Path) -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%X")
@@ -37,11 +38,14 @@ def main(data: Path, cache: Path) -> None:
         validation = [read_set(data, f"{name}.val") for name in VALIDATION]
     except FileNotFoundError as error:
         raise click.ClickException(f"{error.filename} is missing") from error
-    if not cache.exists() or Meanings.load(cache).words != list(words):
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        Meanings.of(words).save(cache)
+    cache.mkdir(parents=True, exist_ok=True)
+    kept = cache / "meanings.npz"
+    if not kept.exists() or Meanings.load(kept).words != list(words):
+        Meanings.of(words).save(kept)
+    meanings = Meanings.load(kept)
 
-    keys, tables = fit_tables(posts, list(words), word_priors(Meanings.load(cache), data))
+    lessons = prepare_lessons(posts, meanings, data, cache)
+    keys, tables = fit_tables(posts, lessons, list(words), word_priors(meanings, data))
     for algorithm, fitted in tables.items():
         model = finish(algorithm, keys, fitted, posts.texts, validation)
         save(model, BUNDLED_FOLDER / f"{algorithm}.npz")

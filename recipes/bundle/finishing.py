@@ -1,12 +1,13 @@
 """Fitted weights become a model that can ship: calibrated, compact and with a language gate."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from msgspec import structs
 
 from recipes.bundle.sources import TRAINING
-from stream_sentiment.columns import Column
+from stream_sentiment.columns import Column, Floats, Ints
 from stream_sentiment.model.language import common_words
 from stream_sentiment.model.manifest import Manifest
 from stream_sentiment.model.table import Model, score_histogram
@@ -19,6 +20,7 @@ from stream_sentiment.training.dataset import Dataset
 from stream_sentiment.training.descent import Linear
 
 _STEPS = 1024  # weights are whole multiples of its inverse, which halves the files
+_SHIFTS = np.linspace(-1, 1, 41)
 
 
 def finish(
@@ -29,7 +31,9 @@ def finish(
     weights, bias = (values - values.mean(axis=-1, keepdims=True) for values in fitted)
     texts = Column.of_texts([text for posts in validation for text in posts.texts])
     labels = np.concatenate([posts.labels for posts in validation])
-    temperature = fit_temperature(Model(manifest, keys, weights, bias).score(texts).logits, labels)
+    logits = Model(manifest, keys, weights, bias).score(texts).logits
+    shift = _best_shift(logits, labels, validation)
+    bias, temperature = bias + shift, fit_temperature(logits + shift, labels)
 
     rounded = np.rint(weights / temperature * _STEPS) / _STEPS
     gate = common_words(fast_features(Column.of_texts(learnt)))
@@ -42,3 +46,11 @@ def finish(
         lineage={"sets": list(TRAINING), holdout.SEEN: holdout.pack(holdout.fingerprints(learnt))},
     )
     return replace(model, manifest=described)
+
+
+def _best_shift(logits: Floats, labels: Ints, validation: list[Dataset]) -> Floats:
+    """The change of bias with the best mean macro recall: each set ends "neutral" elsewhere."""
+    worth = np.concatenate([1 / posts.class_counts[posts.labels] for posts in validation])
+    shifts = np.array(list(product(_SHIFTS, [0], _SHIFTS))) * fit_temperature(logits, labels)
+    recalls = [worth @ ((logits + shift).argmax(axis=1) == labels) for shift in shifts]
+    return np.asarray(shifts[np.argmax(recalls)])

@@ -20,7 +20,7 @@ SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 POLARITY_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 EMBEDDING_MODEL = "FacebookAI/roberta-large"
 _FORMAT_VERSION = 1
-_BATCH = 256
+_BATCH = 64
 _MOST_PIECES = 16
 
 
@@ -68,10 +68,14 @@ def _embeddings(terms: Sequence[str]) -> Vectors:
 
 
 def _apply(model: str, terms: Sequence[str], compute: Callable[[torch.Tensor], Any]) -> Vectors:
-    """Computes in batches of one length, which need no padding."""
     log.info("reading %d words with %s", len(terms), model)
     tokenizer = AutoTokenizer.from_pretrained(model)
     ids = tokenizer(list(terms), truncation=True, max_length=_MOST_PIECES)["input_ids"]
+    return in_batches(ids, compute)
+
+
+def in_batches(ids: list[list[int]], compute: Callable[[torch.Tensor], Any]) -> Vectors:
+    """Computes in batches of one length, which need no padding."""
     lengths = np.array([len(row) for row in ids])
     order = np.argsort(lengths, kind="stable")
     longer = np.flatnonzero(np.diff(lengths[order])) + 1

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stream_sentiment.columns import Floats, Ints
+from stream_sentiment.columns import Floats, Ints, Mask
 from stream_sentiment.model.table import LABELS
 from stream_sentiment.training.dataset import Dataset
 
 # Each training set's weight in the loss. The airline tweets' licence keeps them out.
-TRAINING = {"semeval": 1.0, "tse": 0.3, "dynasent": 0.6, "goemotions": 0.2}
-VALIDATION = ("semeval", "tweeteval", "tse")  # all tweets
+TRAINING = {"semeval": 0.75, "tse": 0.6, "dynasent": 1.2, "goemotions": 0.2}
+VALIDATION = ("semeval", "tweeteval", "tse", "goemotions")
 
 
 class Training(NamedTuple):
@@ -27,6 +27,13 @@ class Training(NamedTuple):
     def targets(self) -> Floats:
         """[n, 3]: a post's weight, in the column of its class."""
         return np.asarray(np.eye(3)[self.labels] * self.weights[:, None])
+
+    def of_set(self, name: str) -> Mask:
+        return np.asarray(self.sets == list(TRAINING).index(name))
+
+    def only(self, kept: Mask) -> "Training":
+        texts = [self.texts[row] for row in np.flatnonzero(kept)]
+        return Training(texts, self.labels[kept], self.sets[kept], self.weights[kept])
 
 
 def read_set(data: Path, name: str) -> Dataset:

@@ -92,5 +92,23 @@ def test_it_is_as_accurate_as_the_model_card_says(public_data, model, test_set):
         assert 100 * measured == pytest.approx(stated(table, name)[test_set], abs=0.06)
 
 
+@pytest.mark.parametrize(
+    ("name", "test_set", "least_recall", "most_calibration_error"),
+    [
+        ("lr", "tweeteval.test", 0.665, 0.05),
+        ("lr", "airline.test", 0.72, 1),
+        ("lr", "vadertweets.test", 0.75, 1),
+        ("nb", "tweeteval.test", 0.62, 1),
+    ],
+)
+def test_no_build_ships_below_these_figures(
+    public_data, name, test_set, least_recall, most_calibration_error
+):
+    posts = read_set(public_data, test_set)
+    figures = measure(posts.labels, score(resolve(name), *posts.texts).probabilities)
+    assert figures.macro_recall >= least_recall
+    assert figures.calibration_error <= most_calibration_error
+
+
 def test_the_model_card_describes_this_build(model):
     assert f"`{model.name}`" in CARD
